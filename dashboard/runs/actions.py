@@ -23,8 +23,10 @@ def start(workspace: Workspace, storm_id: str, settings: RunSettings, kind: RunK
     record = workspace.storms.record(storm_id)
     if kind == "apply":
         plan_to_apply(record, settings, workspace.runs.weights(source or ""))
+    elif kind == "compare":
+        plan(record, settings)
     else:
-        (plan if kind == "compare" else usable_readings)(record, settings)
+        usable_readings(record)
     _open(jobs.submit_run(workspace, storm_id, settings, kind, source_run_id=source))
 
 

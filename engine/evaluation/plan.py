@@ -16,6 +16,7 @@ from engine.settings import LONGEST_HORIZON_S, RunSettings
 AUTOREGRESSION_LAGS = 24
 TRAILING_WINDOW = 128
 FEWEST_EXAMPLES = 60
+LATEST_READINGS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +43,14 @@ def history_needed(model: str, settings: RunSettings) -> int:
     return max(window, TRAILING_WINDOW if model.startswith("ceemdan") else AUTOREGRESSION_LAGS + 1)
 
 
-def usable_readings(record: Record, settings: RunSettings) -> tuple[pd.Series, list[str]]:
-    """The readings that are physically possible, and a note on the rest."""
+def _check_inputs(record: Record, settings: RunSettings) -> None:
     for name in settings.inputs:
         if name not in record.channels:
             raise GicastError(f"The record has no {LABELS[name]} channel to use as an input.")
+
+
+def usable_readings(record: Record) -> tuple[pd.Series, list[str]]:
+    """The readings that are physically possible, and a note on the rest."""
     readings = possible(record.gic.readings)
     impossible = record.gic.readings.count() - len(readings)
     if len(readings) < 2 <= impossible:
@@ -62,7 +66,8 @@ def usable_readings(record: Record, settings: RunSettings) -> tuple[pd.Series, l
 
 def plan(record: Record, settings: RunSettings) -> Plan:
     """Raises a plain error where the record cannot serve these settings."""
-    readings, notes = usable_readings(record, settings)
+    _check_inputs(record, settings)
+    readings, notes = usable_readings(record)
     if readings.min() == readings.max():
         raise GicastError(
             f"The record is constant (every reading is {readings.iloc[0]:g} A): there is nothing to forecast."
@@ -75,8 +80,9 @@ def plan(record: Record, settings: RunSettings) -> Plan:
     test = _test_times(readings.index, settings)
     training = readings[readings.index < test[0]]
     # The cadence is a fitted quantity too, so the test interval has no say in it.
-    cadence_s = cadence_of(training.index if len(training) > 1 else test[:2])
-    wanted = settings.horizons_s or [_one_sample(training.index, test, cadence_s, notes)]
+    known = training.index if len(training) > 1 else test[:2]
+    cadence_s = cadence_of(known)
+    wanted = settings.horizons_s or [_one_sample(known, cadence_s, notes)]
     horizons_s = _horizons(wanted, cadence_s, notes)
     _check_training(training, settings, cadence_s, horizons_s)
     if test[0] + pd.Timedelta(seconds=min(horizons_s) - cadence_s / 2) > readings.index[-1]:
@@ -89,7 +95,8 @@ def plan_to_apply(record: Record, settings: RunSettings, weights: Mapping[str, M
     """Raises a plain error where a run's models cannot serve this record."""
     if settings.protocol != "causal":
         raise GicastError("Only a causal run can be applied to another storm: the paper protocol uses look-ahead.")
-    readings, notes = usable_readings(record, settings)
+    _check_inputs(record, settings)
+    readings, notes = usable_readings(record)
     trained = weights["persistence"]
     cadence_s, trained_cadence_s = cadence_of(readings.index), float(trained["cadence_s"])
     if abs(cadence_s / trained_cadence_s - 1) > 0.05:
@@ -121,11 +128,12 @@ def _test_times(times: pd.DatetimeIndex, settings: RunSettings) -> pd.DatetimeIn
     return test
 
 
-def _one_sample(training: pd.DatetimeIndex, test: pd.DatetimeIndex, cadence_s: float, notes: list[str]) -> float:
-    """The default horizon: the cadence without its jitter, unless the logger has slowed so that none is answered."""
-    if _is_answered(test, test, cadence_s, cadence_s) or cadence_of(test) > LONGEST_HORIZON_S:
-        return _nominal_step(training if len(training) > 1 else test[:2])
-    step_s = _nominal_step(test)
+def _one_sample(known: pd.DatetimeIndex, cadence_s: float, notes: list[str]) -> float:
+    """The default horizon: the cadence without its jitter, unless the logger has lately slowed past it."""
+    latest = known[-LATEST_READINGS:]
+    if _is_answered(latest, latest, cadence_s, cadence_s) or cadence_of(latest) > LONGEST_HORIZON_S:
+        return _nominal_step(known)
+    step_s = _nominal_step(latest)
     notes.append(f"The cadence changes from {cadence_s:g} s to {step_s:g} s, so one sample ahead is {step_s:g} s.")
     return step_s
 
