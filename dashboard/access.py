@@ -4,7 +4,6 @@ from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, request
 
-from dashboard import login
 from dashboard.hosting import is_loopback
 from engine.workspace import Workspace
 
@@ -18,7 +17,9 @@ def protect(server: Flask, workspace: Workspace, password: str) -> None:
     server.before_request(_limit_callbacks)
     server.after_request(_add_safety_headers)
     if password:
-        login.require_login(server, workspace, password)
+        from dashboard.login import require_login  # its libraries would slow every other start
+
+        require_login(server, workspace, password)
     else:
         server.before_request(_refuse_other_computers)
 

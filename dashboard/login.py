@@ -3,6 +3,7 @@
 import hmac
 import logging
 import secrets
+from contextlib import suppress
 from datetime import timedelta
 
 from flask import Blueprint, Flask, Response, redirect, render_template, request, session, url_for
@@ -12,6 +13,7 @@ from flask_limiter import Limiter
 from flask_limiter.util import get_remote_address
 from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
 
+from dashboard.attempts import WorkspaceStorage
 from engine.workspace import Workspace, disk
 
 log = logging.getLogger("gicast")
@@ -48,11 +50,17 @@ def require_login(server: Flask, workspace: Workspace, password: str) -> None:
         PERMANENT_SESSION_LIFETIME=timedelta(days=30),
     )
     LoginManager(server).user_loader(lambda user_id: member if user_id == member.id else None)
-    limiter = Limiter(get_remote_address, app=server, storage_uri="memory://")
+    limiter = Limiter(
+        get_remote_address,
+        app=server,
+        storage_uri=f"{WorkspaceStorage.STORAGE_SCHEME[0]}://",
+        storage_options={"home": str(workspace.path)},
+        in_memory_fallback_enabled=True,  # on a full disk
+    )
     routes = Blueprint("login", __name__, template_folder="templates")
 
     @routes.route("/login", methods=["GET", "POST"])
-    @limiter.limit(WRONG_PASSWORDS, methods=["POST"], deduct_when=lambda response: response.status_code == 401)
+    @limiter.limit(WRONG_PASSWORDS, methods=["POST"])
     def log_in() -> ResponseReturnValue:
         if request.method != "POST":
             return render_template("login.html")
@@ -60,6 +68,10 @@ def require_login(server: Flask, workspace: Workspace, password: str) -> None:
         if not hmac.compare_digest(Member(secret, request.form.get("password", "")).id, member.id):
             log.warning("A wrong password came from %s", request.remote_addr)
             return render_template("login.html", problem="That is not the password."), 401
+        # Each attempt is counted before it is judged, or guesses sent together would all pass the limit.
+        with suppress(OSError):
+            for counted in limiter.current_limits:
+                limiter.limiter.hit(counted.limit, *counted.request_args, cost=-1)
         login_user(member)
         session.permanent = True
         return redirect(session.pop("wanted", f"{request.script_root}/"), 303)

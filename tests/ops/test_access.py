@@ -1,15 +1,20 @@
 """Who gets in. Every server here listens on loopback only; other addresses are tested by their refusal alone."""
 
+import errno
 import re
 import stat
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 import requests
 from werkzeug.test import Client
 
-from dashboard import hosting
+from dashboard import attempts, hosting
 from dashboard.wsgi import create_wsgi_app
 from engine.errors import GicastError
 from gicast.commands import serve
@@ -109,6 +114,33 @@ def test_wrong_passwords_are_limited_whatever_address_they_claim(locked):
     assert guesses == [401] * 5 + [429] * 2
     assert log_in(locked).status_code == 429
     assert log_in(locked, environ_base={"REMOTE_ADDR": "192.0.2.9"}).status_code == 303
+
+
+def test_the_limit_holds_for_all_web_processes_together_and_through_a_restart(home, monkeypatch):
+    def attempt(password):
+        return requests.post(f"{server.url}/login", data={"password": password}, allow_redirects=False).status_code
+
+    with Server(home, GICAST_PASSWORD=PASSWORD, WEB_CONCURRENCY="3") as server, ThreadPoolExecutor(12) as pool:
+        assert sorted(pool.map(attempt, ["wrong"] * 24)) == [401] * 5 + [429] * 19
+        server.kill()
+    monkeypatch.setenv("GICAST_PASSWORD", PASSWORD)
+    assert log_in(Client(create_wsgi_app(server.workspace))).status_code == 429
+
+
+def test_the_count_lapses_by_the_minute_and_by_the_hour(locked, monkeypatch):
+    start, answers = time.time(), []
+    for minutes in [*range(7), 60]:
+        monkeypatch.setattr(attempts, "time", SimpleNamespace(time=lambda minutes=minutes: start + 61 * minutes))
+        answers.append([log_in(locked, "wrong").status_code for _ in range(6)].count(401))
+    assert answers == [5, 5, 5, 5, 5, 5, 0, 5]
+
+
+def test_a_damaged_count_or_a_full_disk_neither_locks_out_nor_lifts_the_limit(locked, workspace, monkeypatch):
+    (workspace.path / "locks" / "logins.json").write_bytes(b"\xff{")
+    assert log_in(locked).status_code == 303
+    monkeypatch.setattr(attempts.disk, "write_text", Mock(side_effect=OSError(errno.ENOSPC, "No space")))
+    assert log_in(locked).status_code == 303
+    assert [log_in(locked, "wrong").status_code for _ in range(6)] == [401] * 5 + [429]
 
 
 def test_a_cookie_lasts_through_a_restart_but_not_a_new_password_or_secret(locked, workspace, monkeypatch):
