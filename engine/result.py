@@ -36,6 +36,8 @@ class Result:
     weights: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
     """By model: plain numeric arrays, enough to rebuild it with the run's settings."""
     notes: list[str] = field(default_factory=list)
+    peaks: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """What a stored comparison's alerts are made from: see `engine.forecasting.with_peaks`."""
 
 
 def with_origin(table: pd.DataFrame, protocol: str, provenance: str = "") -> pd.DataFrame:

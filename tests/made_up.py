@@ -8,6 +8,7 @@ import pandas as pd
 
 from engine.evaluation.plan import plan
 from engine.evaluation.truth import with_truth
+from engine.forecasting import with_peaks
 from engine.names import MODEL_LABELS, mode_names
 from engine.result import Result
 
@@ -45,4 +46,5 @@ def made_up_result(record, settings, mode_count=5):
 
 def made_up_run(workspace, storm, settings, mode_count=5, **options):
     run = workspace.runs.create("compare", storm, settings, **options)
-    return workspace.runs.save(run.id, made_up_result(workspace.storms.record(storm.id), settings, mode_count))
+    record = workspace.storms.record(storm.id)
+    return workspace.runs.save(run.id, with_peaks(made_up_result(record, settings, mode_count), record))

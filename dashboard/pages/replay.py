@@ -9,12 +9,12 @@ from dash.development.base_component import Component
 from dashboard import kit
 from dashboard.kit import Page, Region, Table, View
 from dashboard.replay import downloads
+from dashboard.replay.alerting import alert_notes
 from dashboard.replay.choices import KEYS, MOST_HORIZONS, choices_of, level_of, parse_level
 from dashboard.replay.serving import ROUTE, serve_chunk, setup
 from engine.errors import GicastError
 from engine.evaluation.alerts import CAVEAT, CLEAR_AFTER_S, CLEAR_PROBABILITY, RAISE_PROBABILITY
 from engine.names import MODEL_LABELS
-from engine.pretrained import model_notes
 from engine.text import duration
 
 KEYBOARD = {"Space": "play", "← →": "a reading", "Shift ← →": "a minute", "P N": "peaks", "− +": "speed"}
@@ -102,7 +102,7 @@ def _alert_cards(view: View) -> list[Component]:
             hidden=True,
         ),
         html.P([CAVEAT, " ", kit.explained("How alerts work", ALERT_RULE)], className="muted"),
-        *(html.P(note, className="look-ahead") for note in model_notes(view.run_record) if note not in view.run.notes),
+        *(html.P(note, className="look-ahead") for note in alert_notes(view)),
     ]
     beside = "Each forecast counts, ten minutes after it. Persistence warns if the last ten minutes passed the level."
     return [

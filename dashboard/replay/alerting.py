@@ -5,32 +5,44 @@ import pandas as pd
 
 from dashboard.kit import View, cached
 from dashboard.replay.memory import remembered
-from dashboard.replay.sources import played_span, readings_of, side_by_side
+from dashboard.replay.sources import readings_of, side_by_side
 from dashboard.replay.stream import Stream
 from engine.errors import GicastError
 from engine.evaluation.alerts import OUTCOMES, Alerts, assess, log_history, running_alert_scores
 from engine.evaluation.exceedance import probability
-from engine.evaluation.truth import with_truth
-from engine.pretrained import predict
+from engine.pretrained import model_notes, predict_peaks
 from engine.record import nanoseconds
 
 
 @remembered
-def peak_rows(view: View) -> pd.DataFrame:
-    """The pretrained model's forecasts of the next ten minutes' peak: the run's own, or else made now."""
+def _stored_peaks(view: View) -> pd.DataFrame:
+    """The pretrained model's forecasts of the next ten minutes' peak: among the run's own, or stored beside them."""
     rows = view.workspace.runs.forecasts(view.run.id, model="pretrained", quantity="peak")
-    return rows if len(rows) else cached("replay-peaks", View(view.workspace, {"run": view.run.id}), _predicted_peaks)
+    return rows if len(rows) else view.workspace.runs.peaks(view.run.id)
 
 
-def _predicted_peaks(view: View) -> pd.DataFrame:
-    run, readings = view.run, readings_of(view)
-    rows = predict(readings.loc[: played_span(view)[1]], None, [], peak=True)
-    rows = rows[rows["issued"].between(run.test_start, run.test_end)].assign(protocol=run.settings.protocol)
+@remembered
+def peak_rows(view: View) -> pd.DataFrame:
+    """Those that the run lacks are made now."""
+    run, rows = view.run, _stored_peaks(view)
+    if run.settings.protocol == "paper":
+        raise GicastError("The paper protocol uses look-ahead, so it raises no alert. Use a causal run.")
+    if rows.empty:
+        whole_run = View(view.workspace, {"run": run.id})
+        rows = cached("replay-peaks", whole_run, lambda _: predict_peaks(view.run_record, run.test_start, run.test_end))
     if rows.empty:
         raise GicastError("The test interval is too short for an alert.")
-    return with_truth(rows, readings)
+    return rows
 
 
+def alert_notes(view: View) -> list[str]:
+    """What must be known of the model that made the alerts, where the run's own notes do not say it."""
+    rows = _stored_peaks(view)
+    notes = model_notes(view.run_record) if rows.empty else rows.iloc[0].get("notes", "").splitlines()
+    return [note for note in notes if note not in view.run.notes]
+
+
+@remembered
 def alerts_at(view: View, level_a: float) -> Alerts:
     rows = peak_rows(view)
     return assess(rows, probability(rows, level_a), readings_of(view), level_a)

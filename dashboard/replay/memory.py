@@ -9,14 +9,18 @@ import pandas as pd
 from cachetools import LRUCache, cached
 
 from dashboard.replay.stream import Stream
+from engine.evaluation.alerts import Alerts
 
-T = TypeVar("T", bound=Stream | pd.Series | pd.DataFrame)
+Kept = Stream | Alerts | pd.Series | pd.DataFrame
+T = TypeVar("T", bound=Kept)
 
 MOST_BYTES = 300_000_000
 
 
-def _share(value: Stream | pd.Series | pd.DataFrame) -> int:
+def _share(value: Kept) -> int:
     """Capped, so that even one that is larger than the store is kept while it plays."""
+    if isinstance(value, Alerts):
+        return _share(value.states)
     size = value.nbytes if isinstance(value, Stream) else int(np.sum(value.memory_usage()))
     return min(size + 10_000, MOST_BYTES // 6)
 

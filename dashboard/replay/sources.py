@@ -9,10 +9,11 @@ from dashboard.kit import View
 from dashboard.replay.memory import remembered
 from dashboard.replay.stream import Stream
 from engine.evaluation.scores import running_scores, tracks
-from engine.evaluation.truth import target_rows
+from engine.evaluation.truth import answering_rows
 from engine.record import SECOND, cadence_of, nanoseconds, possible
 
 OVERVIEW_COLUMNS = 500
+MINUTE = 60 * SECOND
 PEAK_SPACING = "1200s"
 MOST_PEAKS = 200
 
@@ -41,7 +42,7 @@ def answer_times(view: View, issued: np.ndarray, horizon_s: float) -> np.ndarray
     """When the reading that answers each forecast arrived, for those that have one."""
     index = readings_of(view).index
     times = nanoseconds(index)
-    return times[target_rows(times, issued, horizon_s, cadence_of(index))]
+    return times[answering_rows(times, issued, horizon_s, cadence_of(index))]
 
 
 def current(view: View) -> Stream:
@@ -50,11 +51,17 @@ def current(view: View) -> Stream:
 
 
 def field(view: View, name: str) -> Stream:
-    """A field value is a mean over its cadence, so it is known, and drawn, only when that interval has ended."""
-    channel = view.run_record.channels[name]
-    readings = channel.readings.dropna()
-    delay = round(np.nan_to_num(channel.cadence_s, nan=60) * SECOND)
-    return Stream.of_lines(nanoseconds(readings.index) + delay, {"value": readings})
+    """A field value is a mean over an interval, so it is known, and drawn, only when that has ended.
+
+    It has by the next stamp. Before a gap it is taken to last a minute, or as long as the one before if that is longer.
+    The channel's usual cadence would not do: the whole record decides that, and some intervals may be longer.
+    """
+    readings = view.run_record.channels[name].readings
+    times = nanoseconds(readings.index)
+    steps = np.diff(times) if len(times) > 1 else np.array([MINUTE])
+    known = times + np.append(steps[0], steps)[: len(times)].clip(MINUTE)
+    known[:-1] = np.minimum(known[:-1], times[1:])
+    return Stream.of_lines(known[readings.notna()], {"value": readings.dropna()})
 
 
 def overview(view: View) -> Stream:

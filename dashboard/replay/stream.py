@@ -6,8 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dashboard.figures.series import before_gaps
-from engine.record import cadence_of, utc_times
+from engine.record import LONGEST_BRIDGED_GAP_S, SECOND
 
 FEWEST_ROWS = 128
 MOST_BYTES = 200_000
@@ -29,10 +28,7 @@ class Stream:
     @classmethod
     def of_lines(cls, known: np.ndarray, columns: Mapping[str, ArrayLike]) -> "Stream":
         """With a column `gap`, which is 1 where a line must not be drawn from the row before."""
-        gap = np.zeros(len(known))
-        if len(known) > 1:
-            gap[before_gaps(known, cadence_of(utc_times(known))) + 1] = 1
-        return cls(known, {"gap": gap, **columns})
+        return cls(known, {"gap": _after_gaps(known), **columns})
 
     def chunk(self, from_ms: float, to_ms: float) -> bytes:
         """The rows from the one that stood at `from_ms` towards `to_ms`, as far as `MOST_BYTES` allows.
@@ -52,6 +48,18 @@ class Stream:
         line = json.dumps(header).encode()
         line += b" " * (7 - len(line) % 8) + b"\n"
         return line + self.known_ms[rows].tobytes() + self.values[:, rows].tobytes()
+
+
+def _after_gaps(times: np.ndarray) -> np.ndarray:
+    """Whether each row follows a gap. Unlike in the figures of a whole record, only earlier steps may decide it.
+
+    A gap is far longer than all of the three steps before it; or than any, if the models would not bridge it.
+    """
+    steps = np.diff(times, prepend=times[:1])
+    padded = np.append(np.full(4, LONGEST_BRIDGED_GAP_S * SECOND), steps[1:])
+    before = [padded[start : start + len(steps)] for start in range(3)]
+    unbridged = steps > LONGEST_BRIDGED_GAP_S * SECOND
+    return steps > 1.75 * np.where(unbridged, np.minimum.reduce(before), np.maximum.reduce(before))
 
 
 def milliseconds(ns: ArrayLike) -> np.ndarray:

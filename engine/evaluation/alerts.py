@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from engine.errors import GicastError
 from engine.record import SECOND, nanoseconds, possible, utc_times
 from engine.result import PEAK_HORIZON_S
 
@@ -71,8 +70,6 @@ def assess(peak_rows: pd.DataFrame, probability: np.ndarray, gic: pd.Series, lev
 
     A reading at the level raises an alert whatever the model says, so that no all-clear stands beside it.
     """
-    if "protocol" in peak_rows and (peak_rows["protocol"] == "paper").any():
-        raise GicastError("The paper protocol uses look-ahead, so it raises no alert. Use a causal run.")
     issued, readings = nanoseconds(peak_rows["issued"]), possible(gic)
     times, high = nanoseconds(readings.index), readings.abs().to_numpy() >= level_a
     first_reading = times[np.searchsorted(times, issued[0], side="right") - 1]

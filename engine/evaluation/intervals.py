@@ -6,7 +6,7 @@ from numba import njit
 
 from engine.evaluation.fading import FadingMeans
 from engine.evaluation.truth import peak_before
-from engine.record import SECOND, nanoseconds, possible, utc_times
+from engine.record import SECOND, nanoseconds, possible
 
 COVERAGE = 0.8
 RESPONSE_S = 1800.0
@@ -24,7 +24,7 @@ def outcomes(
     """
     horizon = round(horizon_s * SECOND)
     rows = np.searchsorted(times, issued + horizon, side="right") - 1
-    known = peak_before(pd.Series(values, utc_times(times)), issued + horizon, horizon_s) if peak else values[rows]
+    known = peak_before(times, values, issued + horizon, horizon_s) if peak else values[rows]
     return np.where(times[rows] > issued + horizon // 2, known, np.nan)
 
 

@@ -19,12 +19,21 @@ def target_rows(times: np.ndarray, issued: np.ndarray, horizon_s: float, cadence
     return np.where((np.abs(times[rows] - wanted) <= cadence_s * SECOND / 2) & (times[rows] > issued), rows, -1)
 
 
-def peak_before(readings: pd.Series, ends: np.ndarray, span_s: float) -> np.ndarray:
-    """The largest absolute reading in (end - span, end], for each end in nanoseconds; NaN where there is none."""
-    times = nanoseconds(readings.index)
-    every = np.union1d(times, ends)
-    size = pd.Series(np.abs(readings.to_numpy()), times).reindex(every).set_axis(every.view("datetime64[ns]"))
-    return size.rolling(pd.Timedelta(seconds=span_s)).max().to_numpy()[np.searchsorted(every, ends)]
+def answering_rows(times: np.ndarray, issued: np.ndarray, horizon_s: float, cadence_s: float) -> np.ndarray:
+    """`target_rows` for issue times that may fall between readings.
+
+    The horizon then runs from the latest reading, so the answer is the one that will be the latest when it has passed.
+    """
+    latest = times[np.searchsorted(times, issued, side="right") - 1]
+    return target_rows(times, np.where(issued - latest < cadence_s * SECOND, latest, issued), horizon_s, cadence_s)
+
+
+def peak_before(times: np.ndarray, values: np.ndarray, ends: np.ndarray, span_s: float) -> np.ndarray:
+    """The largest absolute value in (end - span, end], for each of the rising `ends`; NaN where there is none."""
+    edges = np.searchsorted(times, np.column_stack([ends - round(span_s * SECOND), ends]), side="right")
+    # Every second result spans the way from one window to the next. The zero lets an edge lie past the last value.
+    peaks = np.maximum.reduceat(np.append(np.abs(values), 0), edges.ravel())[::2]
+    return np.where(edges[:, 0] < edges[:, 1], peaks, np.nan)
 
 
 def with_truth(forecasts: pd.DataFrame, gic: pd.Series) -> pd.DataFrame:
@@ -37,13 +46,10 @@ def with_truth(forecasts: pd.DataFrame, gic: pd.Series) -> pd.DataFrame:
         issued = all_issued[rows]
         if quantity == "peak":
             ends = issued + round(horizon_s * SECOND)
-            observed[rows] = np.where(ends <= times[-1], peak_before(readings, ends, horizon_s), np.nan)
-            persistence[rows] = peak_before(readings, issued, horizon_s)
+            observed[rows] = np.where(ends <= times[-1], peak_before(times, values, ends, horizon_s), np.nan)
+            persistence[rows] = peak_before(times, values, issued, horizon_s)
         else:
-            # Between two readings, the truth is the reading that will be the latest when the horizon has passed.
-            latest = np.searchsorted(times, issued, side="right") - 1
-            in_step = np.where(issued - times[latest] < cadence_s * SECOND, times[latest], issued)
-            targets = target_rows(times, in_step, horizon_s, cadence_s)
-            observed[rows] = np.where(targets >= 0, values[targets], np.nan)
-            persistence[rows] = values[latest]
+            answers = answering_rows(times, issued, horizon_s, cadence_s)
+            observed[rows] = np.where(answers >= 0, values[answers], np.nan)
+            persistence[rows] = values[np.searchsorted(times, issued, side="right") - 1]
     return forecasts.assign(observed=observed, persistence=persistence)

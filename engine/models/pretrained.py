@@ -5,7 +5,6 @@ import numpy as np
 from engine import pretrained
 from engine.models.task import Fitted, Prediction, Task, Weights
 from engine.progress import Progress
-from engine.record import utc_times
 
 
 class Pretrained:
@@ -13,9 +12,6 @@ class Pretrained:
         return Fitted({})
 
     def predict(self, task: Task, weights: Weights, origins: np.ndarray, progress: Progress) -> Prediction:
-        horizons_s = task.plan.horizons_s
-        issued = utc_times(task.timeline.times[origins])
-        table = pretrained.predict(task.plan.readings, issued, horizons_s, peak=False)
-        table = table.sort_values(["issued", "horizon_s"])
-        values = table[["forecast", "lower", "upper"]].to_numpy().T.reshape(3, len(origins), len(horizons_s))
-        return Prediction(values[0] - task.timeline.values[origins, None], bounds=values[1:])
+        bands = pretrained.predict(task.plan.readings, task.timeline.times[origins], task.plan.horizons_s)
+        lower, forecast, upper = bands.swapaxes(0, 1)
+        return Prediction(forecast - task.timeline.values[origins, None], bounds=np.stack([lower, upper]))

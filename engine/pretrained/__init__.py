@@ -9,30 +9,36 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from engine.evaluation.truth import with_truth
 from engine.pretrained.card import model_notes, was_trained_on
-from engine.pretrained.schedule import Forecasts
-from engine.record import nanoseconds, possible
+from engine.progress import Progress, silent
+from engine.record import Record, nanoseconds, possible
 
-__all__ = ["model_notes", "predict", "was_trained_on"]
+__all__ = ["model_notes", "predict", "predict_peaks", "was_trained_on"]
 
 
-def predict(
-    readings: pd.Series, issued: pd.DatetimeIndex | None, horizons_s: Sequence[float], peak: bool
-) -> pd.DataFrame:
-    """Forecasts as `quantity, issued, horizon_s, forecast, lower, upper`, for any horizons up to 600 s.
+def predict(readings: pd.Series, issued: np.ndarray, horizons_s: Sequence[float]) -> np.ndarray:
+    """The current as [issue time, lower/forecast/upper, horizon], for any horizons up to 600 s.
 
-    `issued` holds rising times from the first reading on. None means the regular issue times.
+    The readings are all possible. `issued` holds rising nanoseconds, from the first reading on.
     """
     from engine.pretrained.forecaster import Forecaster  # numba is slow to import
 
-    readings = possible(readings)
-    times, values = nanoseconds(readings.index), readings.to_numpy()
-    if issued is None:
-        forecasts = Forecaster(horizons_s).feed(times, values)
-    else:
-        wanted = nanoseconds(issued)
-        needed = np.searchsorted(times, wanted.max(initial=times[0])) + 2
-        forecasts = Forecaster(horizons_s).feed(times[:needed], values[:needed], wanted)
-        forecasts = Forecasts(*(part[np.searchsorted(forecasts.issued, wanted)] for part in forecasts))
-    table = forecasts.table(horizons_s, every_horizon=True)
-    return table if peak else table[table["quantity"] == "gic"]
+    times = nanoseconds(readings.index)
+    needed = np.searchsorted(times, issued.max(initial=times[0])) + 2
+    forecasts = Forecaster(horizons_s).feed(times[:needed], readings.to_numpy()[:needed], issued)
+    return forecasts.bands[np.searchsorted(forecasts.issued, issued), :, :-1]
+
+
+def predict_peaks(record: Record, start: pd.Timestamp, end: pd.Timestamp, progress: Progress = silent) -> pd.DataFrame:
+    """The `peak` rows that alerts are made from, with their truth, at the regular issue times of a test interval.
+
+    Each row holds the `model_notes` as `notes`, since it may be read when another model is in use.
+    """
+    from engine.pretrained.forecaster import Forecaster
+
+    known = possible(record.gic.readings).loc[:end]
+    forecasts = Forecaster([]).feed(nanoseconds(known.index), known.to_numpy(), progress=progress)
+    rows = forecasts.table([], every_horizon=True)
+    rows = with_truth(rows[rows["issued"] >= start].reset_index(drop=True), record.gic.readings)
+    return rows.assign(notes="\n".join(model_notes(record))).astype({"notes": "category"})

@@ -19,6 +19,10 @@ HOUR = 3600 * SECOND
 FEWEST_MOVES = 30
 
 
+class UnusableModelError(GicastError):
+    """The folder that GICAST_PRETRAINED names cannot be loaded."""
+
+
 class Card(BaseModel):
     version: Literal[1] = 1
     """Of the features and the wiring. Weights of another version mean nothing to this code."""
@@ -42,7 +46,7 @@ def read_card(folder: Path) -> Card:
     try:
         return Card.model_validate_json((folder / "card.json").read_bytes())
     except (OSError, ValidationError):
-        raise GicastError(
+        raise UnusableModelError(
             f"{folder} holds no model that this version of gicast can use. "
             "Unset GICAST_PRETRAINED, or make the model again with `gicast pretrain`."
         ) from None

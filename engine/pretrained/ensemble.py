@@ -7,8 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.errors import GicastError
-from engine.pretrained.card import read_card
+from engine.pretrained.card import UnusableModelError, read_card
 from engine.pretrained.heads import wire
 
 # How a matrix product rounds a row depends on the product's shape and the row's place in it. Every product has this
@@ -40,7 +39,9 @@ class Ensemble:
 
 def _dense(kernel: np.ndarray, bias: np.ndarray | None, inputs: np.ndarray) -> np.ndarray:
     product = inputs @ kernel[:, None]
-    return product if bias is None else product + bias[:, None, None]
+    if bias is not None:
+        product += bias[:, None, None]
+    return product
 
 
 @cache
@@ -49,8 +50,9 @@ def load(folder: Path) -> Ensemble:
 
 
 def read_weights(folder: Path) -> dict[str, np.ndarray]:
-    card, data = read_card(folder), (folder / "weights.npz").read_bytes()
+    card, path = read_card(folder), folder / "weights.npz"
+    data = path.read_bytes() if path.is_file() else b""
     if hashlib.sha256(data).hexdigest() != card.weights_sha256:
-        raise GicastError(f"The weights in {folder} are not those of its card. Copy or make the model again.")
+        raise UnusableModelError(f"The weights in {folder} are not those of its card. Copy or make the model again.")
     with np.load(io.BytesIO(data), allow_pickle=False) as stored:
         return {name: stored[name].astype(np.float32) for name in stored}

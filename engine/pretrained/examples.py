@@ -68,7 +68,7 @@ def examples_of(readings: pd.Series, faulty: np.ndarray, count: int, random: np.
         sound[target_rows(times, issued, horizon_s, cadence_s)] - features.level for horizon_s in HEAD_HORIZONS_S
     ]
     spoilt = np.searchsorted(times[faulty], ends, side="right") > np.searchsorted(times[faulty], issued, side="right")
-    peak = np.where(spoilt, np.nan, peak_before(readings, ends, PEAK_HORIZON_S) - np.abs(features.level))
+    peak = np.where(spoilt, np.nan, peak_before(times, values, ends, PEAK_HORIZON_S) - np.abs(features.level))
     usable = np.flatnonzero(features.ready & (ends <= times[-1]))
     targets, units = np.column_stack([*changes, peak])[usable], head_scales(features.scales[usable])
 

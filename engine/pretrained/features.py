@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from engine.evaluation.fading import FadingMeans
 from engine.pretrained.ridge import OnlineRidge
@@ -63,7 +64,7 @@ class Observer:
             return
         regular = issue_times(self.times, self.cadence_s)
         regular = regular[regular > self.answered_until]
-        issued = regular if also is None else np.union1d(regular, also)
+        issued = regular if also is None else pd.Index(regular).union(pd.Index(also)).to_numpy()
         step_s = np.zeros(len(issued))
         steps = np.diff(regular, prepend=self.learnt_at)
         step_s[np.searchsorted(issued, regular)] = np.where(steps > LONGEST_GAP, TICK, steps) / SECOND

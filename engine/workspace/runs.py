@@ -81,6 +81,7 @@ class Runs(TaskShelf[Run]):
             tables.write_table(staged / "metrics.parquet", score(current))
             tables.write_table(staged / "search.parquet", result.search)
             tables.write_table(staged / "curves.parquet", result.curves)
+            tables.write_table(staged / "peaks.parquet", result.peaks)
             tables.write_weights(staged / "weights.npz", result.weights)
             disk.flush(staged)
             outcome = {
@@ -131,6 +132,11 @@ class Runs(TaskShelf[Run]):
 
     def curves(self, run_id: str) -> pd.DataFrame:
         return tables.read_table(self._file(run_id, "curves.parquet"))
+
+    def peaks(self, run_id: str) -> pd.DataFrame:
+        """`Result.peaks`. Runs of gicast 0.1.0 have no such file."""
+        name = "peaks.parquet"
+        return tables.read_table(self._file(run_id, name)) if name in self.get(run_id).checksums else pd.DataFrame()
 
     def weights(self, run_id: str) -> dict[str, dict[str, np.ndarray]]:
         return tables.read_weights(self._file(run_id, "weights.npz"))

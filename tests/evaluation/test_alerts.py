@@ -6,14 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.errors import GicastError
 from engine.evaluation.alerts import CLEAR_AFTER_S, alert_scores, alert_state, assess, contingency_scores, log_history
 from engine.record import SECOND
 from tests.evaluation.forecast_tables import START, current, persistence, table, walk
 
 
-def alerts_for(gic, probability, level_a=10, **kwargs):
-    return assess(table(gic, 600, "peak", model=persistence, **kwargs), np.asarray(probability), gic, level_a)
+def alerts_for(gic, probability, level_a=10):
+    return assess(table(gic, 600, "peak", model=persistence), np.asarray(probability), gic, level_a)
 
 
 def minutes(times):
@@ -98,8 +97,3 @@ def test_the_state_is_causal_and_never_brief(rows):
     assert state[probability >= 0.5].all()
     switches = issued[np.diff(state, prepend=False)]
     assert (np.diff(switches)[::2] >= CLEAR_AFTER_S * SECOND).all()
-
-
-def test_the_paper_protocol_raises_no_alert():
-    with pytest.raises(GicastError, match="raises no alert"):
-        alerts_for(walk(20), np.ones(20), protocol="paper")

@@ -9,6 +9,7 @@ from pandas.testing import assert_frame_equal
 from engine.errors import GicastError
 from engine.evaluation.exceedance import probability
 from engine.evaluation.intervals import causal_interval
+from engine.evaluation.truth import peak_before
 from engine.forecasting import forecast
 from engine.pretrained import predict, was_trained_on
 from engine.pretrained.forecaster import Forecaster
@@ -18,7 +19,7 @@ from engine.pretrained.window import BIN_EDGES_S, look_back
 from engine.readers import read_record
 from engine.record import SECOND, nanoseconds
 from engine.writing import write_csv
-from tests.pretrained.monitors import KEYS, NUMBERS, START, forecasts_of, ragged, record_of, stormy
+from tests.pretrained.monitors import START, forecasts_of, ragged, record_of, stormy
 
 MODELS = pytest.mark.parametrize("model", ["pretrained", "persistence"])
 
@@ -133,7 +134,8 @@ def test_a_monitor_that_sticks_and_spikes_does_no_lasting_harm():
 @pytest.mark.parametrize(
     ("readings", "model", "words"),
     [
-        (stormy()[:1], "pretrained", "fewer than two"),
+        (stormy()[:1], "pretrained", "too short"),
+        (stormy() + 6553, "pretrained", "beyond ±3,000 A"),
         (stormy()[:2], "pretrained", "no time to issue"),
         (stormy(), "lstm", "gicast compare"),
     ],
@@ -145,13 +147,21 @@ def test_what_cannot_be_forecast_is_refused(readings, model, words):
 
 def test_predict_answers_any_times_and_horizons_and_agrees_with_the_regular_forecasts():
     readings = stormy(cadence_s=1)
-    table = predict(readings, readings.index[4000:6000], [1, 7, 60, 600], peak=True).set_index(KEYS)[NUMBERS]
-    assert len(table) == 5 * 2000
-    assert (table["upper"] - table["lower"]).loc["gic"].groupby("horizon_s").mean().is_monotonic_increasing
-    regular = forecasts_of(readings)
-    shared = table.index.intersection(regular.index)
-    assert len(shared) == 2 * 200
-    assert_frame_equal(table.loc[shared], regular.loc[shared], check_exact=True)
+    issued = readings.index[4000:6000]
+    bands = predict(readings, nanoseconds(issued), [1, 7, 60, 600])
+    assert bands.shape == (2000, 3, 4)
+    assert (np.diff((bands[:, 2] - bands[:, 0]).mean(axis=0)) > 0).all()
+    regular = forecasts_of(readings).loc["gic", 60].loc[issued[issued.second % 10 == 0]]
+    np.testing.assert_array_equal(bands[issued.second % 10 == 0, :, 2], regular[["lower", "forecast", "upper"]])
+
+
+def test_the_peak_before_a_time_is_the_largest_size_in_its_span():
+    readings = ragged()
+    times, values = nanoseconds(readings.index), readings.to_numpy()
+    ends = np.sort(np.concatenate([times[::9], times[::9] + 600 * SECOND, times[::9] + 900 * SECOND, times[:1] - 1]))
+    expected = [np.abs(values[(times > end - 600 * SECOND) & (times <= end)]).max(initial=-1) for end in ends]
+    np.testing.assert_array_equal(np.nan_to_num(peak_before(times, values, ends, 600), nan=-1), expected)
+    assert -1 in expected[1:]
 
 
 def test_window_means_of_a_ramp_are_exact_at_any_cadence():

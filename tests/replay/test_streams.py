@@ -6,8 +6,11 @@ import pytest
 
 from dashboard.app import create_app
 from dashboard.replay.stream import MOST_BYTES, Stream
-from engine.record import SECOND
+from engine.jobs import execute_run
+from engine.record import SECOND, Channel, Record
+from engine.settings import RunSettings
 from engine.workspace import Workspace
+from tests.pretrained.monitors import ragged, record_of, stormy
 from tests.replay.played import BURST, START, stored_run, stormy_record
 
 
@@ -29,6 +32,66 @@ def ask(tmp_path_factory):
         return client.get("/replay/stream", query_string={"run": runs[protocol], "to": 1e15, **query})
 
     return get
+
+
+def executed(workspace, record, kind="compare", **settings):
+    run = workspace.runs.create(kind, workspace.storms.add(record), RunSettings(**settings))
+    return execute_run(workspace, run.id)
+
+
+def stream_of(workspace, run, name, **query):
+    client = create_app(workspace).server.test_client()
+    response = client.get("/replay/stream", query_string={"run": run.id, "name": name, "to": 1e15, **query})
+    assert response.status_code == 200, response.text
+    return unpacked(response.data)[1]
+
+
+@pytest.mark.parametrize("cut", [1900, 2130])
+def test_no_stream_depends_on_later_values_or_time_stamps(tmp_path, cut):
+    """The other future has gaps of its own, and a field so fast that it decides the channel's cadence."""
+    workspace, readings = Workspace.open(tmp_path), ragged()
+    clock, x = readings.index[cut], stormy(cadence_s=60, seed=1)
+    later = (
+        stormy(1, 2, seed=2).shift(freq=clock - stormy().index[0] + pd.Timedelta("75s")).iloc[np.arange(1800) % 7 > 1]
+    )
+    futures = [(readings, x), (pd.concat([readings[:clock], 9 * later]), pd.concat([x[:clock], later]))]
+    settings = {"models": ["autoregression"], "horizons_s": [60], "test_start": readings.index[1400]}
+    runs = [
+        executed(workspace, Record({"gic": Channel(gic), "x": Channel(field)}, f"future {n}"), **settings)
+        for n, (gic, field) in enumerate(futures)
+    ]
+    for name in ("current", "field", "forecasts", "scores", "alerts", "alert-scores", "alert-log"):
+        one, other = (stream_of(workspace, run, name, horizon=60, channel="x", level=2) for run in runs)
+        assert name == "alert-log" or not one.equals(other)
+        pd.testing.assert_frame_equal(*(each.loc[: clock.value // 10**6] for each in (one, other)), check_exact=True)
+        assert one.index[0] < clock.value // 10**6
+
+
+def test_lines_break_at_gaps_and_once_where_a_logger_slows():
+    seconds = np.cumsum([0, 2, 2, 2, 2, 4, 2, 2, 2, 900, 2, 400, 2, 2, 2, 60, 60, 60, 61, 59])
+    assert np.flatnonzero(Stream.of_lines(seconds * SECOND, {}).values[0]).tolist() == [5, 9, 11, 15]
+
+
+def test_running_scores_of_a_logger_off_the_grid_come_with_the_answering_reading(tmp_path):
+    workspace, readings = Workspace.open(tmp_path), stormy(1, 10).shift(freq="-4s")
+    readings = readings.drop(readings.index[[100, 200, 201]])
+    run = executed(workspace, record_of(readings), "forecast", models=["pretrained"])
+    scores, whole = stream_of(workspace, run, "scores", horizon=10), workspace.runs.metrics(run.id)
+    assert scores.index[0] == readings.index[1].value // 10**6
+    assert (np.diff(scores.index) > 0).all()
+    assert scores["pretrained.n"].iloc[-1] == whole["n"].iloc[0]
+
+
+def test_a_run_that_was_stored_without_its_peaks_replays_the_same_alerts(tmp_path, monkeypatch):
+    workspace, settings = Workspace.open(tmp_path / "home"), {"models": ["autoregression"], "horizons_s": [10]}
+    run = executed(workspace, stormy_record(), **settings)
+    monkeypatch.setenv("GICAST_PRETRAINED", str(tmp_path / "no model"))
+    without = executed(workspace, stormy_record("Again"), **settings)
+    assert workspace.runs.peaks(without.id).empty
+    stored = stream_of(workspace, run, "alerts", level=5)
+    monkeypatch.undo()
+    assert stored["alert"].any()
+    pd.testing.assert_frame_equal(stream_of(workspace, without, "alerts", level=5), stored, check_exact=True)
 
 
 def test_chunks_are_bounded_and_join_up():
