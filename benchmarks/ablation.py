@@ -214,7 +214,7 @@ def main(folder: Path) -> None:
         row["Records better than the first"] = f"{(by_record.mean(axis=1) > shipped).sum()} of {len(shipped)}"
         table.append(row | {"CPU s": f"{time.process_time() - started:.0f}"})
         print(*table[-1].values(), file=sys.stderr, flush=True)
-    publish("Ablation of the pretrained model", table)
+    publish("Ablation of the pretrained model", table, "pretrained.md")
 
 
 if __name__ == "__main__":

@@ -46,13 +46,9 @@ def _dense(kernel: np.ndarray, bias: np.ndarray | None, inputs: np.ndarray) -> n
 
 @cache
 def load(folder: Path) -> Ensemble:
-    return Ensemble(read_weights(folder))
-
-
-def read_weights(folder: Path) -> dict[str, np.ndarray]:
     card, path = read_card(folder), folder / "weights.npz"
     data = path.read_bytes() if path.is_file() else b""
     if hashlib.sha256(data).hexdigest() != card.weights_sha256:
         raise UnusableModelError(f"The weights in {folder} are not those of its card. Copy or make the model again.")
     with np.load(io.BytesIO(data), allow_pickle=False) as stored:
-        return {name: stored[name].astype(np.float32) for name in stored}
+        return Ensemble({name: stored[name].astype(np.float32) for name in stored})

@@ -1,15 +1,13 @@
 """The Keras model, its loss and its training loop."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from engine.backend import keras, tf
-from engine.pretrained.ensemble import read_weights
 from engine.pretrained.examples import Examples
-from engine.pretrained.heads import BAND, HEADS, ODD_HEIGHTS, PEAK_QUANTILES, wire
+from engine.pretrained.heads import BAND, HEADS, PEAK_QUANTILES, wire
 from engine.progress import Progress
 
 # A layer whose name begins with "odd" has no bias, which would break the symmetry.
@@ -58,20 +56,6 @@ def build(odd: int, even: int, height: int) -> keras.Model:
 
 def weights_of(model: keras.Model) -> dict[str, np.ndarray]:
     return {f"{name}.{variable.name}": variable.numpy() for name in UNITS for variable in model.get_layer(name).weights}
-
-
-def load_keras(folder: Path) -> keras.Model:
-    """A model's folder as one Keras model, the mean of its members, on the inputs of `Features`."""
-    weights = read_weights(folder)
-    odd, even = (weights[f"{name}.kernel"].shape[1] for name in ("odd_shape", "setting"))
-    height = weights["size.kernel"].shape[1] - UNITS["hidden"] + ODD_HEIGHTS
-    members = [build(odd, even, height) for _ in weights["size.kernel"]]
-    for number, member in enumerate(members):
-        for name in UNITS:
-            for variable in member.get_layer(name).weights:
-                variable.assign(weights[f"{name}.{variable.name}"][number])
-    inputs = [keras.Input((width,)) for width in (odd, even, height)]
-    return keras.Model(inputs, keras.ops.mean(keras.ops.stack([member(inputs) for member in members]), axis=0))
 
 
 def loss(outputs: Any, targets: Any, activity: Any, weight: Any) -> Any:

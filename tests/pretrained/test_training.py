@@ -45,7 +45,14 @@ def test_the_shipped_weights_give_the_same_numbers_in_keras():
     readings = stormy(1)
     features = next(Observer().feed(nanoseconds(readings.index), readings.to_numpy()))
     inputs = [features.odd, features.even, features.height]
-    np.testing.assert_allclose(load(SHIPPED)(*inputs), network.load_keras(SHIPPED)(inputs).numpy(), atol=1e-4)
+    model, outputs = network.build(*(part.shape[1] for part in inputs)), []
+    with np.load(SHIPPED / "weights.npz") as weights:
+        for member in range(read_card(SHIPPED).members):
+            for name in network.UNITS:
+                for variable in model.get_layer(name).weights:
+                    variable.assign(weights[f"{name}.{variable.name}"][member])
+            outputs.append(model(inputs).numpy())
+    np.testing.assert_allclose(load(SHIPPED)(*inputs), np.mean(outputs, axis=0), atol=1e-4)
 
 
 def test_the_shipped_model_is_small_and_saw_only_the_training_records(shared):
