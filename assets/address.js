@@ -122,8 +122,7 @@
       note({ storm: drawn.query.storm, run: drawn.query.run });
       document.title = `${drawn.title} · gicast`;
       if (drawn.owed.length) {
-        request += 1; // so that this is asked for once, after what is in sight has been painted
-        requestAnimationFrame(() => setTimeout(draw));
+        draw(); // the server works on these while the browser paints what is in sight
         return;
       }
       delete root.dataset.busy;

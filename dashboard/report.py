@@ -13,12 +13,12 @@ from dashboard.figures.packing import packed
 from dashboard.figures.style import MODEL_COLOURS, Figure
 from dashboard.kit import View
 from dashboard.kit.parts import GRAPH_CONFIG
-from dashboard.kit.scoring import forecasts_at, most_active
+from dashboard.kit.scoring import most_active
 from dashboard.kit.terms import TERMS
 from dashboard.kit.view import in_address
 from engine import text
 from engine.command_line import compare_command
-from engine.evaluation.scores import BY_MODE, most_active_window, score
+from engine.evaluation.scores import BY_MODE, score, tracks
 from engine.names import MODEL_LABELS
 from engine.paths import shipped
 from engine.record import LABELS
@@ -44,7 +44,7 @@ def _figures(view: View) -> dict[str, Figure]:
         reliability = scores.interval_reliability(view)
         drawn[f"Reliability of the 80% intervals, {ahead}"] = figures.reliability_diagram(reliability)
     for model in run.models:
-        if len(modes := view.workspace.runs.modes(run.id, model, run.horizons_s[0])):
+        if modes := tracks(view.workspace.runs.modes(run.id, model, run.horizons_s[0]), BY_MODE):
             grid = forecasts.mode_grid(forecasts.by_target(modes, "mode"), model, score(modes, BY_MODE), view.window)
             drawn[f"The modes of {MODEL_LABELS[model]}, {ahead}"] = grid
     return drawn
@@ -62,7 +62,7 @@ def _settings(view: View) -> dict[str, Any]:
 
 def report(view: View) -> str:
     run, search = view.run, view.workspace.runs.search(view.run.id)
-    start, end = most_active_window(forecasts_at(view, run, run.horizons_s[0]))
+    start, end = most_active(view)
     tables = {
         f"{title}, {text.duration(horizon_s)} ahead": scores.scores(_with(view, horizon=horizon_s, **window))
         for title, window in [

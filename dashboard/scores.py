@@ -1,11 +1,12 @@
 """A view's scores and forecasts, for the Comparison page and the report. `beside` names a second run."""
 
+import numpy as np
 import pandas as pd
 
 from dashboard.figures.forecasts import Series, by_target
 from dashboard.kit import WINDOW, View, cached, held
-from dashboard.kit.scoring import forecasts_at, horizon_of
-from engine.evaluation.scores import BY_MODEL, score
+from dashboard.kit.scoring import horizon_of
+from engine.evaluation.scores import BY_MODEL, Tracks, score, tracks
 from engine.evaluation.uncertainty import reliability, skill_differences, skill_intervals
 from engine.workspace import Run, Workspace
 
@@ -22,22 +23,23 @@ def sides(view: View) -> dict[str, Run]:
     return {"A": view.run} | ({"B": other} if other and horizon_of(view) in other.horizons_s else {})
 
 
-def forecasts(view: View) -> pd.DataFrame:
-    return forecasts_at(view, view.run, horizon_of(view))
+def _read(workspace: Workspace, run_id: str, horizon_s: float) -> tuple[Tracks, Series]:
+    split = tracks(workspace.runs.forecasts(run_id, None, horizon_s, "gic"), BY_MODEL)
+    return split, by_target(split, "model")
 
 
-def _read_series(workspace: Workspace, run_id: str, horizon_s: float) -> Series:
-    return by_target(held(workspace.runs.forecasts, run_id, None, horizon_s, "gic"), "model")
+def _tracks(view: View, run: Run, horizon_s: float | None = None) -> Tracks:
+    return held(_read, view.workspace, run.id, horizon_s or horizon_of(view))[0]
 
 
 def series(view: View, side: str = "A") -> Series:
     run = sides(view).get(side)
-    return held(_read_series, view.workspace, run.id, horizon_of(view)) if run else {}
+    return held(_read, view.workspace, run.id, horizon_of(view))[1] if run else {}
 
 
-def with_intervals(table: pd.DataFrame, view: View) -> pd.DataFrame:
-    bounds = skill_intervals(table, *view.window).drop(columns="skill")
-    return score(table, BY_MODEL, *view.window).merge(bounds, how="left").astype({"low": float, "high": float})
+def _with_intervals(forecasts: Tracks, view: View) -> pd.DataFrame:
+    bounds = skill_intervals(forecasts, *view.window).drop(columns="skill")
+    return score(forecasts, BY_MODEL, *view.window).merge(bounds, how="left").astype({"low": float, "high": float})
 
 
 def scores(view: View) -> pd.DataFrame:
@@ -45,8 +47,7 @@ def scores(view: View) -> pd.DataFrame:
 
     def compute(view: View) -> pd.DataFrame:
         tables = [
-            with_intervals(forecasts_at(view, run, horizon_of(view)), view).assign(side=side, run=run.id)
-            for side, run in sides(view).items()
+            _with_intervals(_tracks(view, run), view).assign(side=side, run=run.id) for side, run in sides(view).items()
         ]
         return pd.concat(tables, ignore_index=True)
 
@@ -59,32 +60,24 @@ def own_scores(view: View) -> pd.DataFrame:
 
 
 def at_every_horizon(view: View) -> pd.DataFrame:
-    tables = [skill_intervals(forecasts_at(view, view.run, each), *view.window) for each in view.run.horizons_s]
+    tables = [skill_intervals(_tracks(view, view.run, each), *view.window) for each in view.run.horizons_s]
     return pd.concat(tables, ignore_index=True)
 
 
 def differences(view: View) -> pd.DataFrame:
-    table = skill_differences(forecasts(view), *view.window)
-    verdicts = [
-        "Window too short"
-        if pd.isna(row.low)
-        else "Better"
-        if row.low > 0
-        else "Worse"
-        if row.differs
-        else "Not told apart"
-        for row in table.itertuples()
-    ]
-    return table.assign(verdict=verdicts)
+    table = skill_differences(_tracks(view, view.run), *view.window)
+    cases = {"Window too short": table["low"].isna(), "Better": table["low"] > 0, "Worse": table["high"] < 0}
+    return table.assign(verdict=np.select([*cases.values()], [*cases], "Not told apart"))
 
 
 def interval_reliability(view: View) -> pd.DataFrame:
-    return reliability(forecasts(view), *view.window)
+    return reliability(_tracks(view, view.run), *view.window)
 
 
 def forecast_rows(view: View) -> pd.DataFrame:
     """The stored forecasts of both sides that are for a time in the window."""
     horizon_s, (start, end) = horizon_of(view), view.window
-    table = pd.concat([forecasts_at(view, run, horizon_s).assign(run=run.id) for run in sides(view).values()])
+    read = view.workspace.runs.forecasts
+    table = pd.concat(read(run.id, None, horizon_s, "gic").assign(run=run.id) for run in sides(view).values())
     target = table["issued"] + pd.Timedelta(seconds=horizon_s)
     return table[target.between(start or target.min(), end or target.max())]

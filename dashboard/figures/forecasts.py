@@ -8,7 +8,7 @@ from dashboard.figures.series import Window, band, line
 from dashboard.figures.stack import Panel, captioned, shared_title, stack, tiles
 from dashboard.figures.style import INK, MODEL_COLOURS, MUTED, Figure, Trace, as_model
 from engine.errors import GicastError
-from engine.evaluation.scores import tracks
+from engine.evaluation.scores import Forecasts, tracks
 from engine.names import MODEL_LABELS
 from engine.record import utc_times
 from engine.text import mode_label, number
@@ -21,7 +21,7 @@ PANEL_POINTS, TILE_POINTS = 900, 360
 UNDERNEATH: Trace = {"name": "Observed", "legendgroup": "observed", "line": {"color": INK, "width": 2}}
 
 
-def by_target(table: pd.DataFrame, by: str) -> Series:
+def by_target(table: Forecasts, by: str) -> Series:
     """One horizon of `Result.forecasts` by model, or one model and horizon of `Result.modes` by mode."""
     names = ("observed", "forecast", "lower", "upper")
     return {

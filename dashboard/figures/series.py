@@ -7,7 +7,7 @@ import pandas as pd
 from tsdownsample import MinMaxDownsampler
 
 from dashboard.figures.style import INK, Trace, faint
-from engine.record import LONGEST_BRIDGED_GAP_S, SECOND, cadence_of, nanoseconds
+from engine.record import LONGEST_BRIDGED_GAP_S, SECOND, cadence_of, nanoseconds, utc_times
 
 POINTS = 1600
 
@@ -56,22 +56,35 @@ def before_gaps(times: np.ndarray, cadence_s: float) -> np.ndarray:
     return rows[(steps[rows] > 1.75 * around) | (steps[rows] > LONGEST_BRIDGED_GAP_S * SECOND)]
 
 
+def _gaps_wider_than(times: np.ndarray, width: float) -> np.ndarray:
+    steps = np.diff(times)
+    if len(times) < 2 or steps.max() <= max(width, steps.min()):  # as a rule, which spares finding the cadence
+        return np.array([], dtype=int)
+    gaps = before_gaps(times, cadence_of(utc_times(times)))
+    return gaps[steps[gaps] > width]
+
+
+def _held(window: Window, *series: pd.Series) -> list[np.ndarray]:
+    """The times in and next to the window at which every series has a value, and then the values of each."""
+    rows = window.rows(series[0].index, beyond=1)
+    times, values = nanoseconds(series[0].index[rows]), [each.to_numpy(np.float64)[rows] for each in series]
+    missing = np.isnan(sum(values))
+    return [np.ascontiguousarray(each[~missing] if missing.any() else each) for each in (times, *values)]
+
+
 def thinned(series: pd.Series, window: Window = WHOLE, points: int = POINTS) -> tuple[np.ndarray, np.ndarray]:
     """Times in nanoseconds and values to draw, with NaN in each gap.
 
     Up to `points` samples are drawn as they are. Of more, the lowest and highest of each column of pixels are kept,
     and a gap narrower than a column closes.
     """
-    near = series.iloc[window.rows(series.index, beyond=1)].dropna()
-    times, values = np.ascontiguousarray(nanoseconds(near.index)), np.ascontiguousarray(near, dtype=np.float64)
-    if len(times) < 2:
-        return times, values
-    gaps = before_gaps(times, cadence_of(near.index))
-    kept = np.arange(len(times))
+    times, values = _held(window, series)
     if len(times) > points:
-        gaps = gaps[times[gaps + 1] - times[gaps] > (times[-2] - times[1]) / points * 2]
+        gaps = _gaps_wider_than(times, (times[-2] - times[1]) / points * 2)
         extremes = 1 + MinMaxDownsampler().downsample(times[1:-1], values[1:-1], n_out=points // 2 * 2 - 2)
         kept = np.unique(np.concatenate([[0, len(times) - 1], extremes.astype(np.int64), gaps, gaps + 1]))
+    else:
+        gaps, kept = _gaps_wider_than(times, 0), np.arange(len(times))
     breaks = np.searchsorted(kept, gaps) + 1
     return np.insert(times[kept], breaks, times[gaps]), np.insert(values[kept], breaks, np.nan)
 
@@ -100,12 +113,9 @@ def band(
     lower: pd.Series, upper: pd.Series, colour: str, window: Window = WHOLE, points: int = POINTS // 4, **options: Any
 ) -> Trace:
     """The area between two series on one index. Thinning only ever widens it, to the extremes of each column."""
-    rows = window.rows(lower.index, beyond=1)
-    edges = pd.DataFrame({"low": lower.iloc[rows], "high": upper.iloc[rows]}).dropna()
-    times, low, high = nanoseconds(edges.index), edges["low"].to_numpy(), edges["high"].to_numpy()
-    gaps = before_gaps(times, cadence_of(edges.index)) if len(times) > 1 else np.array([], dtype=int)
+    times, low, high = _held(window, lower, upper)
+    gaps = _gaps_wider_than(times, np.ptp(times) / points if len(times) > points else 0)
     if len(times) > points:
-        gaps = gaps[times[gaps + 1] - times[gaps] > (times[-1] - times[0]) / points]
         columns = np.searchsorted(times, np.linspace(times[0], times[-1], points, endpoint=False))
         firsts = np.unique(np.concatenate([[0, len(times) - 1], columns, gaps, gaps + 1]))
         times, low, high = times[firsts], np.minimum.reduceat(low, firsts), np.maximum.reduceat(high, firsts)

@@ -36,6 +36,10 @@ def time_axis(window: Window = WHOLE, **options: Any) -> dict[str, Any]:
     return axis("Time (UTC)", **{"type": "date", "fixedrange": False, **cursor, **span, **options})
 
 
+def _value_axis(panel: Panel, **place: Any) -> dict[str, Any]:
+    return axis(panel.title, type="linear", ticks="", ticklabelstandoff=3, nticks=max(panel.height // 24, 4), **place)
+
+
 def stack(
     panels: Sequence[Panel], window: Window = WHOLE, annotations: Sequence[dict[str, Any]] = (), **layout: Any
 ) -> Figure:
@@ -50,9 +54,7 @@ def stack(
         suffix = str(number) if number > 1 else ""
         top -= space
         domain = [(top - panel.height) / total, top / total]
-        axes[f"yaxis{suffix}"] = axis(
-            panel.title, domain=domain, ticks="", ticklabelstandoff=3, nticks=max(panel.height // 24, 4)
-        )
+        axes[f"yaxis{suffix}"] = _value_axis(panel, domain=domain)
         traces += [trace | {"yaxis": f"y{suffix}"} for trace in panel.traces]
         if panel.heading:
             labels.append(label(panel.heading, 0, top / total))
@@ -83,7 +85,7 @@ def tiles(
         x, y = (f"{n + 1}" if n else "" for n in (column, number))
         left, bottom = column * width, (rows - 1 - row) * (height + space) / total
         domain = [bottom, bottom + height / total]
-        axes[f"yaxis{y}"] = axis(panel.title, domain=domain, anchor=f"x{x}", ticks="", ticklabelstandoff=3, nticks=4)
+        axes[f"yaxis{y}"] = _value_axis(panel, domain=domain, anchor=f"x{x}")
         shares = [left, min(left + width - gutter, 1)]
         axes[f"xaxis{x}"] = time_axis(window, domain=shares, anchor=f"y{y}", nticks=4, tickangle=0)
         traces += [trace | {"xaxis": f"x{x}", "yaxis": f"y{y}"} for trace in panel.traces]

@@ -10,12 +10,11 @@ from dashboard.kit.cache import cached
 from dashboard.kit.components import notice
 from dashboard.kit.controls import preset, segmented, select, window_controls
 from dashboard.kit.grid import column
-from dashboard.kit.view import View, held
+from dashboard.kit.view import View
 from engine.errors import GicastError
 from engine.evaluation.scores import most_active_window
 from engine.studies.published import WINDOWS
 from engine.text import duration, span
-from engine.workspace import Run
 
 SKILL = column("skill", "Skill", ".3f", "skill", minWidth=64)
 _RANGE = "params.value == null ? '–' : d3.format('.3f')(params.value) + ' to ' + d3.format('.3f')(params.data.high)"
@@ -36,13 +35,12 @@ def horizon_control(view: View) -> Component:
     return (segmented if len(options) < 6 else select)("horizon", "Horizon", options, horizon_of(view))
 
 
-def forecasts_at(view: View, run: Run, horizon_s: float) -> pd.DataFrame:
-    return held(view.workspace.runs.forecasts, run.id, None, horizon_s, "gic")
-
-
 def most_active(view: View) -> Window:
     def find(view: View) -> Window:
-        return Window(*most_active_window(forecasts_at(view, view.run, view.run.horizons_s[0])))
+        run = view.run
+        return Window(
+            *most_active_window(view.workspace.runs.forecasts(run.id, run.models[0], run.horizons_s[0], "gic"))
+        )
 
     return cached("most-active", view.only(()), find)
 

@@ -104,11 +104,6 @@ class View:
         """The record as it was when the run was made."""
         return held(self.workspace.runs.record, self.run.id)
 
-    @property
-    def forecasts(self) -> pd.DataFrame:
-        """The run's whole forecast table. It is shared between requests, so never change it."""
-        return held(self.workspace.runs.forecasts, self.run.id)
-
 
 @lru_cache(maxsize=8)
 def held(read: Callable[..., Any], *arguments: Hashable, version: str = "") -> Any:

@@ -11,7 +11,7 @@ from dashboard.figures.style import Figure
 from dashboard.kit import WINDOW, Chart, Page, Region, Table, View
 from dashboard.kit.scoring import ERRORS, SKILL, horizon_control, horizon_of, scored_window_controls
 from engine.errors import GicastError
-from engine.evaluation.scores import BY_MODE, error_shares, score
+from engine.evaluation.scores import BY_MODE, Tracks, error_shares, score, tracks
 from engine.names import MODEL_LABELS
 from engine.text import duration, mode_label
 from engine.workspace import Run, Workspace
@@ -34,21 +34,21 @@ def _model(view: View) -> str:
     return view.choice("model", decomposing_models(view.run))
 
 
-def _read(workspace: Workspace, run_id: str, model: str, horizon_s: float) -> tuple[pd.DataFrame, forecasts.Series]:
-    table = workspace.runs.modes(run_id, model, horizon_s)
-    if table.empty:
+def _read(workspace: Workspace, run_id: str, model: str, horizon_s: float) -> tuple[Tracks, forecasts.Series]:
+    modes = tracks(workspace.runs.modes(run_id, model, horizon_s), BY_MODE)
+    if not modes:
         raise GicastError("No mode was forecast: the model's window never filled in the test interval.")
-    return table, forecasts.by_target(table, "mode")
+    return modes, forecasts.by_target(modes, "mode")
 
 
-def _stored(view: View) -> tuple[pd.DataFrame, forecasts.Series]:
+def _stored(view: View) -> tuple[Tracks, forecasts.Series]:
     return kit.held(_read, view.workspace, view.run.id, _model(view), horizon_of(view))
 
 
 def _scores(view: View) -> pd.DataFrame:
     def compute(view: View) -> pd.DataFrame:
-        table = _stored(view)[0]
-        return score(table, BY_MODE, *view.window).merge(error_shares(table, *view.window), how="left")
+        modes = _stored(view)[0]
+        return score(modes, BY_MODE, *view.window).merge(error_shares(modes, *view.window), how="left")
 
     return kit.cached("mode-scores", view.only(KEYS), compute).drop(columns="coverage")
 

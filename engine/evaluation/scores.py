@@ -4,9 +4,10 @@ Every function takes `Result.forecasts` or `Result.modes`. A window selects fore
 `issued + horizon_s`, and includes both of its ends.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -35,9 +36,18 @@ class Track:
     lower: np.ndarray
     upper: np.ndarray
 
+    @cached_property
+    def is_one_series(self) -> bool:
+        """Whether it has one horizon and no issue time twice, which a group that pools models or runs has not."""
+        return bool((np.diff(self.issued) > 0).all() and not np.ptp(self.target - self.issued))
+
+    @cached_property
+    def _answered(self) -> np.ndarray:
+        return np.isfinite(self.forecast + self.observed + self.persistence)
+
     def scored(self, start: Moment = None, end: Moment = None) -> np.ndarray:
         """Which rows have a forecast and its truth, inside the window."""
-        chosen = np.isfinite(self.forecast + self.observed + self.persistence)
+        chosen = self._answered.copy()
         if start is not None:
             chosen &= self.target >= pd.Timestamp(start).value
         if end is not None:
@@ -45,13 +55,20 @@ class Track:
         return chosen
 
 
-def tracks(table: pd.DataFrame, by: Sequence[str], quantity: str = "gic") -> Iterator[tuple[dict[str, Any], Track]]:
+Tracks = list[tuple[dict[str, Any], Track]]
+Forecasts = pd.DataFrame | Tracks
+"""A table, or its tracks. Splitting it once is quicker where many windows are scored."""
+
+
+def tracks(table: Forecasts, by: Sequence[str], quantity: str = "gic") -> Tracks:
     """Each group of the table with its key, in the order in which they first appear."""
+    if isinstance(table, list):
+        return table
     if table.empty:
-        return
+        return []
     issued = nanoseconds(table["issued"])
     columns = [issued, issued + np.rint(table["horizon_s"].to_numpy(float) * SECOND).astype(np.int64)]
-    absent = np.full(len(table), np.nan)
+    absent = np.broadcast_to(np.nan, len(table))
     for name in ("forecast", "observed", "persistence", "lower", "upper"):
         columns.append(table[name].to_numpy(float) if name in table else absent)
 
@@ -62,14 +79,16 @@ def tracks(table: pd.DataFrame, by: Sequence[str], quantity: str = "gic") -> Ite
     runs = keys.iloc[edges[:-1]].reset_index(drop=True)
     if "quantity" in runs:
         runs = runs[runs["quantity"] == quantity]
+    found = []
     for key, group in runs.groupby(list(by), sort=False, observed=True):
         spans = [(edges[run], edges[run + 1]) for run in group.index]
         rows = slice(*spans[0]) if len(spans) == 1 else np.concatenate([np.arange(*span) for span in spans])
         order = np.argsort(issued[rows], kind="stable") if (np.diff(issued[rows]) < 0).any() else slice(None)
-        yield dict(zip(by, key, strict=True)), Track(*(column[rows][order] for column in columns))
+        found.append((dict(zip(by, key, strict=True)), Track(*(column[rows][order] for column in columns))))
+    return found
 
 
-def score(table: pd.DataFrame, by: Sequence[str] = BY_MODEL, start: Moment = None, end: Moment = None) -> pd.DataFrame:
+def score(table: Forecasts, by: Sequence[str] = BY_MODEL, start: Moment = None, end: Moment = None) -> pd.DataFrame:
     """R², RMSE, MAE, skill, lag and the coverage of the 80% interval, for each group of forecasts of the current.
 
     Skill is 1 - MSE / MSE of persistence on the same rows. `n` counts the forecasts that had a reading to answer
@@ -92,15 +111,14 @@ def _scores(track: Track, scored: np.ndarray) -> dict[str, float]:
     squared_error = np.square(error).sum()
     lower, upper = track.lower[scored], track.upper[scored]
     intervals = np.count_nonzero(lower <= upper)
-    horizon = track.target[0] - track.issued[0]
-    one_series = (np.diff(track.issued) > 0).all() and (track.target - track.issued == horizon).all()
+    horizon_s = (track.target[0] - track.issued[0]) / SECOND
     series = (track.forecast, track.observed, track.persistence)
     return {
         "r2": 1 - squared_error / (observed.var() * len(observed)) if np.ptp(observed) else np.nan,
         "rmse": np.sqrt(squared_error / len(observed)),
         "mae": np.abs(error).mean(),
         "skill": float(_skill(squared_error, np.square(change).sum())),
-        "lag_s": lag_seconds(track.issued, horizon / SECOND, *series, scored) if one_series else np.nan,
+        "lag_s": lag_seconds(track.issued, horizon_s, *series, scored) if track.is_one_series else np.nan,
         "coverage": np.count_nonzero((lower <= observed) & (observed <= upper)) / intervals if intervals else np.nan,
         "n": len(observed),
     }
@@ -125,26 +143,38 @@ def running_scores(track: Track) -> dict[str, np.ndarray]:
         }
 
 
-def error_shares(modes: pd.DataFrame, start: Moment = None, end: Moment = None) -> pd.DataFrame:
+def error_shares(modes: Forecasts, start: Moment = None, end: Moment = None) -> pd.DataFrame:
     """Where the squared error of the summed forecast comes from: `model, mode, horizon_s, share`.
 
     The total error is the sum of the modes' errors, so its square splits exactly into each mode's product with it.
     The shares of a model add up to 1. A mode whose errors cancel those of the others has a negative share.
     """
-    errors: dict[tuple[str, float], dict[str, pd.Series]] = {}
+    groups: dict[tuple[str, float], dict[str, Track]] = {}
     for key, track in tracks(modes, BY_MODE):
-        scored = track.scored(start, end)
-        error = pd.Series((track.forecast - track.observed)[scored], track.issued[scored])
-        errors.setdefault((key["model"], key["horizon_s"]), {})[key["mode"]] = error
+        groups.setdefault((key["model"], key["horizon_s"]), {})[key["mode"]] = track
     rows = []
-    for (model, horizon_s), by_mode in errors.items():
-        aligned = pd.DataFrame(by_mode).dropna()
-        products = aligned.mul(aligned.sum(axis=1), axis=0).sum()
-        rows += [(model, mode, horizon_s, share) for mode, share in (products / products.sum()).items()]
+    for (model, horizon_s), by_mode in groups.items():
+        shared = scored_by_all([*by_mode.values()], start, end)
+        errors = [
+            track.forecast[own] - track.observed[own] for track, own in zip(by_mode.values(), shared, strict=True)
+        ]
+        products = np.einsum("mi,i", errors, sum(errors))
+        shares = products / (products.sum() or np.nan)
+        rows += [(model, mode, horizon_s, share) for mode, share in zip(by_mode, shares, strict=True)]
     return pd.DataFrame(rows, columns=[*BY_MODE, "share"])
 
 
-def most_active_window(forecasts: pd.DataFrame, span_s: float = 300) -> tuple[pd.Timestamp, pd.Timestamp]:
+def scored_by_all(group: Sequence[Track], start: Moment = None, end: Moment = None) -> list[np.ndarray]:
+    """Each track's rows at the issue times that are scored in every one of them."""
+    rows = [np.flatnonzero(track.scored(start, end)) for track in group]
+    times = [track.issued[own] for track, own in zip(group, rows, strict=True)]
+    if all(np.array_equal(times[0], others) for others in times[1:]):
+        return rows
+    shared = reduce(lambda some, others: np.intersect1d(some, others, assume_unique=True), times)
+    return [np.searchsorted(track.issued, shared) for track in group]
+
+
+def most_active_window(forecasts: Forecasts, span_s: float = 300) -> tuple[pd.Timestamp, pd.Timestamp]:
     """The start and end of the `span_s` seconds in which the observed current strays most from its mean there."""
     candidates = [track for _, track in tracks(forecasts, BY_MODEL) if track.scored().any()]
     if not candidates:

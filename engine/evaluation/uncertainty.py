@@ -7,13 +7,12 @@ blocks, which makes the interval on a difference much narrower than the two skil
 
 import itertools
 from collections.abc import Iterator
-from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from engine.evaluation.scores import BY_MODEL, Moment, Track, tracks
+from engine.evaluation.scores import BY_MODEL, Forecasts, Moment, Track, scored_by_all, tracks
 
 CONFIDENCE = 0.95
 RESAMPLES = 1000
@@ -22,7 +21,7 @@ HORIZONS_PER_BLOCK = 3
 ACTIVITY_SPAN = "600s"
 
 
-def skill_intervals(forecasts: pd.DataFrame, start: Moment = None, end: Moment = None) -> pd.DataFrame:
+def skill_intervals(forecasts: Forecasts, start: Moment = None, end: Moment = None) -> pd.DataFrame:
     """`model, protocol, horizon_s, skill, low, high`: each skill with its 95% interval.
 
     The bounds are NaN where the window is too short for its horizon to give an honest interval.
@@ -35,7 +34,7 @@ def skill_intervals(forecasts: pd.DataFrame, start: Moment = None, end: Moment =
     return pd.DataFrame(rows, columns=[*BY_MODEL, "skill", "low", "high"])
 
 
-def skill_differences(forecasts: pd.DataFrame, start: Moment = None, end: Moment = None) -> pd.DataFrame:
+def skill_differences(forecasts: Forecasts, start: Moment = None, end: Moment = None) -> pd.DataFrame:
     """`model, other, protocol, horizon_s, difference, low, high, differs`, for each pair of models.
 
     `difference` is the skill of `model` less that of `other`. They differ where its 95% interval leaves out zero.
@@ -51,7 +50,7 @@ def skill_differences(forecasts: pd.DataFrame, start: Moment = None, end: Moment
     return pd.DataFrame(rows, columns=columns)
 
 
-def reliability(forecasts: pd.DataFrame, start: Moment = None, end: Moment = None, bins: int = 10) -> pd.DataFrame:
+def reliability(forecasts: Forecasts, start: Moment = None, end: Moment = None, bins: int = 10) -> pd.DataFrame:
     """How often the 80% interval held, from the quietest forecasts (`bin` 1) to the most active.
 
     The columns are `model, protocol, horizon_s, bin, activity_a, coverage, below, above, width_a, n`. Activity is the
@@ -85,29 +84,25 @@ def _bounds(samples: np.ndarray) -> dict[str, float]:
 
 
 def _resampled_skills(
-    forecasts: pd.DataFrame, start: Moment, end: Moment
+    forecasts: Forecasts, start: Moment, end: Moment
 ) -> Iterator[tuple[dict[str, Any], dict[str, np.ndarray]]]:
     """For each protocol and horizon, every model's skill on the forecasts that all made, followed by its resamples."""
     rivals: dict[tuple[str, float], dict[str, Track]] = {}
     for key, track in tracks(forecasts, BY_MODEL):
         rivals.setdefault((key["protocol"], key["horizon_s"]), {})[key["model"]] = track
     for (protocol, horizon_s), models in rivals.items():
-        issued = reduce(_shared, (track.issued[track.scored(start, end)] for track in models.values()))
-        if not len(issued):
+        shared = scored_by_all([*models.values()], start, end)
+        if not len(shared[0]):
             continue
         errors = []
-        for track in models.values():
-            rows = np.searchsorted(track.issued, issued) if len(issued) < len(track.issued) else slice(None)
+        for track, rows in zip(models.values(), shared, strict=True):
             errors.append(track.forecast[rows] - track.observed[rows])
         errors.append(track.persistence[rows] - track.observed[rows])
-        overlap = np.median(np.searchsorted(issued, track.target[rows][::16]) - np.arange(len(issued))[::16])
+        issued = track.issued[rows]
+        overlap = np.median(np.searchsorted(issued, track.target[rows[::16]]) - np.arange(0, len(issued), 16))
         sums = _block_sums(np.square(errors), int(HORIZONS_PER_BLOCK * overlap))
         ratios = np.divide(sums[:-1], sums[-1], out=np.full_like(sums[:-1], np.nan), where=sums[-1] > 0)
         yield {"protocol": protocol, "horizon_s": horizon_s}, dict(zip(models, 1 - ratios, strict=True))
-
-
-def _shared(times: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return times if np.array_equal(times, others) else np.intersect1d(times, others, assume_unique=True)
 
 
 def _block_sums(squares: np.ndarray, shortest_block: int) -> np.ndarray:

@@ -104,6 +104,20 @@ def test_error_shares_add_up_and_show_cancelling():
     assert (rmse / rmse[1]).tolist() == pytest.approx([3, 1, 0])
 
 
+def test_tracks_that_are_split_once_give_the_shares_of_any_window_on_the_rows_that_all_modes_have():
+    random, rows = np.random.default_rng(0), table(walk(200), 1, hybrid=perfect)
+    modes = pd.concat(
+        rows.assign(mode=mode, forecast=rows["observed"] + random.normal(0, size, 200)).sample(180, random_state=size)
+        for size, mode in enumerate(["imf1", "imf2", "residual"], 1)
+    )
+    errors = modes.assign(error=modes["forecast"] - modes["observed"]).pivot(index="issued", columns="mode")["error"]
+    split, second = tracks(modes, BY_MODE), pd.Timedelta(seconds=1)
+    for start, end in [(START + 20 * second, START + 60 * second), (START, START + 150 * second)]:
+        inside = errors[start - second : end - second].dropna()
+        expected = inside.mul(inside.sum(axis=1), axis=0).sum() / (inside.sum(axis=1) ** 2).sum()
+        assert error_shares(split, start, end)["share"].tolist() == pytest.approx(expected.tolist())
+
+
 def test_the_most_active_window_holds_the_burst():
     gic = walk() / 100
     gic.iloc[1700:2001] += 20 * np.cos(np.arange(301) * np.pi / 10)
