@@ -8,6 +8,7 @@ from dashboard.figures.series import Window, line, stamp
 from dashboard.figures.stack import Panel, shade, stack
 from dashboard.figures.style import ACCENT, MODEL_COLOURS, MUTED, Figure, Trace, axis, figure, label
 from engine.names import MODEL_LABELS
+from engine.text import mode_label
 
 LOSSES = {"train_loss": "training", "validation_loss": "validation"}
 PANEL_HEIGHT, BETWEEN = 150, 80
@@ -46,7 +47,7 @@ def learning_curves(curves: pd.DataFrame) -> Figure:
         layout[f"xaxis{n}"] = axis("Epoch", domain=across, anchor=f"y{n}", dtick=int(own["epoch"].max()) // 12 + 1)
         layout[f"yaxis{n}"] = axis("Loss (scaled)", domain=up, anchor=f"x{n}", exponentformat="none")
         mode = own["mode"].iloc[0]
-        headings.append(label(MODEL_LABELS[model] + ("" if mode == "all" else f", {mode}"), left, top))
+        headings.append(label(MODEL_LABELS[model] + ("" if mode == "all" else f", {mode_label(mode)}"), left, top))
         placed = {"x": own["epoch"].to_numpy(), "xaxis": f"x{n}", "yaxis": f"y{n}", "showlegend": False}
         traces += [_curve(loss, MODEL_COLOURS[model], y=own[loss].to_numpy(), **placed) for loss in LOSSES]
     traces += [_curve(loss, MUTED, x=[None], y=[None]) for loss in LOSSES]

@@ -12,6 +12,7 @@ from dashboard.kit.components import (
     no_current,
     notice,
     notify,
+    progress_bar,
     stats,
     toolbar,
     waiting,
@@ -26,6 +27,7 @@ from dashboard.kit.controls import (
     switch,
     tabs,
     text_input,
+    time_input,
     window_controls,
 )
 from dashboard.kit.grid import column, grid, grid_rows, model_column

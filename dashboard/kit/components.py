@@ -69,11 +69,14 @@ def empty(title: str, advice: Any, *actions: Any, sign: str = "info") -> Compone
     return html.Div(children, className="empty")
 
 
+def progress_bar(share: float, label: str, **props: Any) -> Component:
+    return dmc.Progress(value=100 * share, size="sm", **attributes(aria_label=label), **props)
+
+
 def waiting(title: str, stage: str, share: float) -> Component:
     """The progress of a job. Show it in a page or region whose keys include `jobs`, which then follows it."""
-    bar = dmc.Progress(value=100 * share, w=280, size="sm", **{"aria-label": title})
     advice = f"{stage or 'Waiting for the worker'}. It goes on if you close this tab."
-    return empty(title, advice, bar, sign="clock")
+    return empty(title, advice, progress_bar(share, title, w=280), sign="clock")
 
 
 def notify(message: str, tone: str = "good") -> None:

@@ -30,7 +30,7 @@ def select(key: str, label: str, options: Mapping[Any, str], value: Any, **props
 
 def segmented(key: str, label: str, options: Mapping[Any, str], value: Any) -> Component:
     """One of a few."""
-    named = {"aria-label": label}
+    named = attributes(aria_label=label)
     return labelled(label, dmc.SegmentedControl(id={"key": key}, data=_data(options), value=in_address(value), **named))
 
 
@@ -49,6 +49,10 @@ def text_input(key: str, label: str, value: str, **props: Any) -> Component:
     return dmc.TextInput(id={"key": key}, label=label, value=value, debounce=True, **props)
 
 
+def time_input(view: View, key: str, label: str, placeholder: str) -> Component:
+    return text_input(key, label, view.get(key).replace("T", " ").removesuffix("Z"), placeholder=placeholder, w=176)
+
+
 def preset(text: str, current: bool = False, **changes: object) -> Component:
     """A button that sets several keys at once. None drops a key."""
     values = {key: None if value is None else in_address(value) for key, value in changes.items()}
@@ -58,18 +62,15 @@ def preset(text: str, current: bool = False, **changes: object) -> Component:
 
 def window_controls(view: View, *presets: Component, whole: str = "Whole record") -> list[Component]:
     """The window as two fields, for the keyboard, and buttons. Put them in a region with the keys start and end."""
-    fields = [
-        text_input(key, label, view.get(key).replace("T", " ").removesuffix("Z"), placeholder=hint, w=176)
-        for key, label, hint in [("start", "From (UTC)", "the start"), ("end", "To (UTC)", "the end")]
-    ]
+    fields = [time_input(view, "start", "From (UTC)", "the start"), time_input(view, "end", "To (UTC)", "the end")]
     everything = preset(whole, not (view.get("start") or view.get("end")), start=None, end=None)
     return [*fields, html.Div([everything, *presets], className="buttons")]
 
 
 def tabs(key: str, label: str, options: Mapping[str, str], value: str) -> Component:
     """The row of tabs only. What they show is a region with their key."""
-    row = dmc.TabsList([dmc.TabsTab(title, value=name) for name, title in options.items()], **{"aria-label": label})
-    return dmc.Tabs(row, id={"key": key}, value=value)
+    row = [dmc.TabsTab(title, value=name) for name, title in options.items()]
+    return dmc.Tabs(dmc.TabsList(row, **attributes(aria_label=label)), id={"key": key}, value=value)
 
 
 def on_click(app: Dash, button_id: str, act: Callable[[View], object]) -> None:

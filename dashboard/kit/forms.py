@@ -2,12 +2,11 @@
 
 from typing import Any
 
-import dash_mantine_components as dmc
 from dash import ctx, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from dashboard.kit.components import notice
+from dashboard.kit.components import attributes, notice, progress_bar
 from engine.errors import GicastError
 from engine.workspace import Job, Run
 
@@ -30,8 +29,7 @@ def entered_number(value: float | str | None) -> float | None:
 
 def small_button(text: str, id: dict[str, str], label: str) -> Component:
     """A button in a list. `label` tells a screen reader which item it acts on."""
-    named: dict[str, Any] = {"aria-label": label}
-    return html.Button(text, id=id, className="button", **named)
+    return html.Button(text, id=id, className="button", **attributes(aria_label=label))
 
 
 def disclosure(summary: str, *children: Any, **details: Any) -> Component:
@@ -44,5 +42,5 @@ def task_progress(task: Run | Job, title: str) -> Component:
     if task.state == "failed":
         return notice(task.error, "alarm")
     words = html.Div([html.Strong(title), html.Span(f"{task.share:.0%}")])
-    bar = dmc.Progress(value=100 * task.share, size="sm", **{"aria-label": title})
+    bar = progress_bar(task.share, title)
     return html.Div([words, bar, html.P(task.stage, className="muted")], className="task-progress")

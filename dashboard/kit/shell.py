@@ -36,9 +36,8 @@ THEME: Any = {
 def shell(sections: Mapping[str, Sequence[Page]]) -> Component:
     brand = html.A([html.Img(src="assets/icons/logo.svg", alt=""), html.Span("gicast")], href="./", className="brand")
     groups = [html.Div([html.H2(name), *map(_entry, pages)]) for name, pages in sections.items()]
-    theme = dmc.ColorSchemeToggle(
-        lightIcon=icon("sun"), darkIcon=icon("moon"), color="gray", **{"aria-label": "Switch between light and dark"}
-    )
+    named = attributes(aria_label="Switch between light and dark")
+    theme = dmc.ColorSchemeToggle(lightIcon=icon("sun"), darkIcon=icon("moon"), color="gray", **named)
     log_out = html.Form(html.Button("Log out", className="button"), action="logout", method="POST")
     bar = [html.Div(id="pickers"), html.Div(id="activity", role="status"), theme, log_out if password() else None]
     return dmc.MantineProvider(

@@ -61,9 +61,8 @@ def _button(text: str, action: str, target: str, name: str) -> Component:
 
 def _row(view: View, storm: Storm) -> Component:
     if view.get("rename") == storm.id:
-        name = dmc.TextInput(
-            id={"storms-name": storm.id}, value=storm.name, inputProps={"autoFocus": True}, **{"aria-label": "New name"}
-        )
+        named = kit.attributes(aria_label="New name")
+        name = dmc.TextInput(id={"storms-name": storm.id}, value=storm.name, inputProps={"autoFocus": True}, **named)
         actions = [_button("Save", "rename", storm.id, "the name"), kit.preset("Cancel", rename=None)]
     else:
         name = html.A(storm.name, href=kit.link("/", storm=storm.id))

@@ -66,7 +66,8 @@ def action_button(action: str, task_id: str, place: str, subject: str = "") -> C
     """A button in a list has a `subject`, which tells it from its neighbours for a screen reader."""
     id = {"runs-action": action, "task": task_id, "place": place}
     if subject:
-        return dmc.Button(action, id=id, variant="subtle", size="compact-xs", **{"aria-label": f"{action}: {subject}"})
+        named = kit.attributes(aria_label=f"{action}: {subject}")
+        return dmc.Button(action, id=id, variant="subtle", size="compact-xs", **named)
     return html.Button(action, id=id, className="button")
 
 

@@ -15,13 +15,13 @@ from dashboard.kit import Chart, Region, Table, View
 from dashboard.kit.forms import disclosure
 from dashboard.runs.actions import action_button
 from dashboard.runs.command import command_box, command_of
-from dashboard.runs.lists import progress_bar, seconds_taken, state_badge
+from dashboard.runs.lists import seconds_taken, state_badge
 from dashboard.runs.request import as_words, forecastable, form_query
 from engine import jobs
 from engine.errors import GicastError
 from engine.names import MODEL_LABELS
 from engine.settings import Grid
-from engine.text import duration, span, when
+from engine.text import duration, mode_label, span, when
 from engine.workspace import Run
 from engine.workspace.models import now
 
@@ -35,7 +35,8 @@ def _progress(view: View) -> Any:
     words: list[Any] = [html.Strong(run.stage), f" · {run.share:.0%}"]
     if run.started and run.state == "running":
         words.append(f" · {duration(round((now() - run.started).total_seconds()))} so far")
-    return [html.P([*words, ". It goes on if you close this tab."], role="status"), progress_bar(run), _stages(run)]
+    status = html.P([*words, ". It goes on if you close this tab."], role="status")
+    return [status, kit.progress_bar(run.share, run.stage), _stages(run)]
 
 
 def _stages(run: Run) -> Component | None:
@@ -129,11 +130,8 @@ def _storm_changes(view: View) -> list[Component]:
         same = view.workspace.storms.get(view.run.storm_id).fingerprint == view.run.input_hash
     except GicastError:
         return [kit.notice("Its storm was deleted. Restore the storm to repeat this run.", "warning")]
-    return (
-        []
-        if same
-        else [kit.notice("The storm has changed since this run, so repeating it gives other numbers.", "warning")]
-    )
+    changed = "The storm has changed since this run, so repeating it gives other numbers."
+    return [] if same else [kit.notice(changed, "warning")]
 
 
 def _settings(run: Run) -> Component:
@@ -157,13 +155,8 @@ def _apply(view: View) -> list[Component]:
         id="runs-apply-to", label="Storm to forecast", data=storms, value=storms[0]["value"], searchable=True, w=320
     )
     about = "These models, as they were trained, forecast the whole of another storm of the same cadence."
-    return [
-        kit.card(
-            "Apply to another storm",
-            kit.toolbar(storm, dmc.Button("Apply", id="runs-apply", variant="default")),
-            about=about,
-        )
-    ]
+    controls = kit.toolbar(storm, dmc.Button("Apply", id="runs-apply", variant="default"))
+    return [kit.card("Apply to another storm", controls, about=about)]
 
 
 def _results(view: View) -> list[Component]:
@@ -171,17 +164,8 @@ def _results(view: View) -> list[Component]:
     if curves.empty:
         return [SCORES(view), *_apply(view)]
     modes = _modes_with_curves(curves)
-    picker = (
-        [
-            kit.toolbar(
-                kit.select(
-                    "curve", "Learning curves of the mode", {mode: mode for mode in modes}, view.choice("curve", modes)
-                )
-            )
-        ]
-        if modes
-        else []
-    )
+    labels = {mode: mode_label(mode) for mode in modes}
+    picker = modes and [kit.toolbar(kit.select("curve", "Learning curves of", labels, view.choice("curve", modes)))]
     return [SCORES(view), *picker, CURVES(view), SEARCH(view), *_apply(view)]
 
 

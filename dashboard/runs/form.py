@@ -62,10 +62,8 @@ def _more(view: View) -> Component:
 
 def _test_interval(view: View) -> list[Component]:
     times = [
-        kit.text_input(key, label, view.get(key).replace("T", " ").removesuffix("Z"), placeholder=hint, w=176)
-        for key, label, hint in zip(
-            TEST_KEYS, ["Test from (UTC)", "Test to (UTC)"], ["by the share", "the end"], strict=True
-        )
+        kit.time_input(view, "test_start", "Test from (UTC)", "by the share"),
+        kit.time_input(view, "test_end", "Test to (UTC)", "the end"),
     ]
     share = _field(view, "split", "Training share", USUAL.split, disabled=bool(view.get("test_start")))
     clear = kit.preset("Split by share", test_start=None, test_end=None)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import dash_mantine_components as dmc
 import pandas as pd
 from dash import html
 from dash.development.base_component import Component
@@ -29,10 +28,6 @@ def state_badge(task: Run | Job) -> Component:
 
 def seconds_taken(run: Run) -> float:
     return (run.finished - run.started).total_seconds() if run.started and run.finished else float("nan")
-
-
-def progress_bar(task: Run | Job) -> Component:
-    return dmc.Progress(value=100 * task.share, size="sm", **{"aria-label": task.stage})
 
 
 def _table(headings: Sequence[str], rows: Sequence[Component]) -> Component:
@@ -62,7 +57,8 @@ def _queue(view: View) -> Component | None:
             if isinstance(task, Run)
             else task.kind.capitalize()
         )
-        progress = html.Div([html.Div(f"{task.stage} · {task.share:.0%}"), progress_bar(task)], className="progress")
+        stage = html.Div(f"{task.stage} · {task.share:.0%}")
+        progress = html.Div([stage, kit.progress_bar(task.share, task.stage)], className="progress")
         subject = task.storm_name if isinstance(task, Run) else task.kind
         rows.append(_row(work, state_badge(task), progress, action_button("Cancel", task.id, "queue", subject)))
     about = "Work goes on when this tab is closed. Short work does not wait behind a training."
@@ -103,7 +99,7 @@ def _run_row(view: View, run: Run) -> Component:
         state_badge(run),
         duration(round(seconds_taken(run), 0)),
         action_button("Restore" if trashed else "Delete", run.id, "list", f"{run.storm_name}, {when(run.created)}"),
-        **{"aria-current": str(run.id == view.get("run")).lower()},
+        **kit.attributes(aria_current=str(run.id == view.get("run")).lower()),
     )
 
 
