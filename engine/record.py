@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from engine.errors import GicastError
 
 Provenance = Literal["measured", "modelled", "simulated"]
+Rows = TypeVar("Rows", np.ndarray, pd.Series)
 
 UNITS = {"gic": "A", "x": "nT", "y": "nT", "z": "nT", "sym_h": "nT"}
 LABELS = {"gic": "GIC", "x": "X", "y": "Y", "z": "Z", "sym_h": "SYM-H"}
@@ -25,19 +26,32 @@ MOST_GRID_SAMPLES = 20_000_000
 
 
 def nanoseconds(times: pd.Index | pd.Series) -> np.ndarray:
-    """Times as integer nanoseconds since 1970, whatever resolution pandas holds them in."""
-    return pd.DatetimeIndex(times).as_unit("ns").asi8
+    """Times as integer nanoseconds since 1970, whatever resolution pandas holds them in. May be a view of them."""
+    index = times if isinstance(times, pd.DatetimeIndex) else pd.DatetimeIndex(times, copy=False)
+    return (index if index.unit == "ns" else index.as_unit("ns")).asi8
 
 
 def utc_times(ns: ArrayLike) -> pd.DatetimeIndex:
-    """The inverse of `nanoseconds`."""
-    return pd.DatetimeIndex(np.asarray(ns, dtype=np.int64).view("datetime64[ns]"), tz="UTC", name="time")
+    """The inverse of `nanoseconds`. May be a view of them."""
+    plain = np.require(np.asarray(ns), np.int64, ["C_CONTIGUOUS", "WRITEABLE"])
+    return pd.DatetimeIndex(plain, dtype="datetime64[ns, UTC]", name="time", copy=False)
+
+
+def usual_step(steps: np.ndarray) -> int:
+    """A median, and always a step that occurs. Most loggers keep one step, which needs no sorting to find."""
+    middle = steps[len(steps) // 2]
+    is_most = 2 * np.count_nonzero(steps == middle) > len(steps)
+    return int(middle if is_most else np.quantile(steps, 0.5, method="lower"))
 
 
 def cadence_of(times: pd.Index) -> float:
-    """The usual step in seconds: a median, and always a step that occurs. NaN for fewer than two times."""
-    steps = np.diff(nanoseconds(times))
-    return float(np.quantile(steps, 0.5, method="lower")) / SECOND if len(steps) else float("nan")
+    """The usual step in seconds. NaN for fewer than two times."""
+    return usual_step(np.diff(nanoseconds(times))) / SECOND if len(times) > 1 else float("nan")
+
+
+def only(values: Rows, keep: np.ndarray) -> Rows:
+    """The rows to keep. Usually that is all of them, and a long record is then not copied."""
+    return values if keep.all() else values[keep]
 
 
 def possible(gic: pd.Series) -> pd.Series:
@@ -63,8 +77,8 @@ class Channel:
         cls, times: pd.Index | pd.Series, values: ArrayLike, provenance: Provenance = "measured", source: str = ""
     ) -> "Channel":
         """Sort rows by time. Where a time repeats, the last row that holds a value wins."""
-        rows = pd.Series(np.asarray(values, dtype=np.float64), index=utc_times(nanoseconds(times)))
-        rows = rows.where(np.isfinite(rows))
+        values = np.asarray(values, dtype=np.float64)
+        rows = pd.Series(np.where(np.isfinite(values), values, np.nan), utc_times(nanoseconds(times)), copy=False)
         if not rows.index.is_monotonic_increasing:
             rows = rows.sort_index(kind="stable")
         if rows.index.is_unique:

@@ -47,10 +47,10 @@ def clock_error(gic: pd.Series, field: list[pd.Series]) -> ClockError | None:
 
 
 def _minute_changes(readings: pd.Series, first: int, count: int) -> np.ndarray:
-    minutes = nanoseconds(readings.index) // MINUTE - first
-    inside = slice(*np.searchsorted(minutes, [0, count]))
-    held = np.bincount(minutes[inside], minlength=count)
-    means = np.bincount(minutes[inside], readings.to_numpy()[inside], count) / np.where(held, held, np.nan)
+    edges = np.searchsorted(nanoseconds(readings.index), (first + np.arange(count + 1)) * MINUTE)
+    counts, means = np.diff(edges), np.full(count, np.nan)
+    held = counts > 0
+    means[held] = np.add.reduceat(readings.to_numpy()[: edges[-1]], edges[:-1][held]) / counts[held]
     return np.diff(means, prepend=np.nan)
 
 

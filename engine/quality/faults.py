@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from engine.record import LARGEST_POSSIBLE_GIC_A, SECOND
+from engine.record import LARGEST_POSSIBLE_GIC_A, SECOND, only
 
 WORD = 2**16
 LONGEST_SPIKE_S, WIDEST_SPIKE = 10, 5
@@ -29,9 +29,10 @@ def runs(mask: np.ndarray) -> np.ndarray:
 
 def covered(count: int, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
     """The inverse of `runs`, for stretches that may overlap."""
-    if not len(firsts):
-        return np.zeros(count, dtype=bool)
-    return np.cumsum(np.bincount(firsts, minlength=count + 1) - np.bincount(lasts + 1, minlength=count + 1))[:-1] > 0
+    mask = np.zeros(count, dtype=bool)
+    for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True):
+        mask[first : last + 1] = True
+    return mask
 
 
 def sample(values: np.ndarray) -> np.ndarray:
@@ -67,9 +68,12 @@ def spikes(values: np.ndarray, cadence_s: float) -> np.ndarray:
     found = np.zeros(len(values), dtype=bool)
     if len(values) < 2 * SPIKE_NEIGHBOURS:
         return found
-    steps = np.abs(np.diff(values))
-    low, high = np.quantile(sample(values), [0.16, 0.84])
-    least = max(20 * min(resolution(values), 0.1), (high - low) / 2, 3 * np.quantile(sample(steps), 0.9))
+    steps = np.diff(values)
+    np.abs(steps, out=steps)
+    low, high = np.quantile(np.sort(sample(values)), [0.16, 0.84])
+    if steps.max() <= (high - low) / 4:  # as in most records of the field
+        return found
+    least = max(20 * min(resolution(values), 0.1), (high - low) / 2, 3 * np.quantile(np.sort(sample(steps)), 0.9))
     slow = cadence_s > LONGEST_SPIKE_S
     remainder, ratio = (0.1, 2 * SPIKE_RATIO) if slow else (0.25, SPIKE_RATIO)
     mirrored = np.pad(steps, SPIKE_NEIGHBOURS + WIDEST_SPIKE, mode="reflect")
@@ -91,7 +95,7 @@ def spikes(values: np.ndarray, cadence_s: float) -> np.ndarray:
 
 def flat(times: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Readings that repeat one value for far longer than the values on either side last, or for hours."""
-    firsts = np.flatnonzero(np.diff(values, prepend=np.nan) != 0)
+    firsts = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])
     edges = np.append(firsts, len(values))
     lengths = np.diff(edges)
     long = np.flatnonzero(lengths >= FEWEST_FLAT)
@@ -109,14 +113,14 @@ def interpolated(times: np.ndarray, values: np.ndarray) -> np.ndarray:
     A rounded slow ramp is a staircase, so windows of several lengths are tried. Short ones must be exact and steep,
     because a healthy quiet record climbs a few even steps now and then.
     """
-    steps, quantum = np.diff(values), resolution(values)
-    rises, falls = (np.cumsum(np.r_[False, moved], dtype=np.int32) for moved in (steps > 0, steps < 0))
+    quantum, before, after = resolution(values), values[:-1], values[1:]
+    rises, falls = (np.cumsum(np.r_[False, moved], dtype=np.int32) for moved in (after > before, after < before))
     found = np.zeros(len(values), dtype=bool)
     for length, fewest_steps in RAMPS:
-        firsts = np.arange(0, len(values) - length + 1, length // 4)
-        lasts = firsts + length - 1
-        one_way = (rises[firsts] == rises[lasts]) | (falls[firsts] == falls[lasts])
-        firsts = firsts[one_way & (np.abs(values[lasts] - values[firsts]) > (fewest_steps - 0.5) * quantum)]
+        hop = length // 4
+        starts, ends = slice(0, max(len(values) - length + 1, 0), hop), slice(length - 1, None, hop)
+        firsts = hop * np.flatnonzero((rises[starts] == rises[ends]) | (falls[starts] == falls[ends]))
+        firsts = firsts[np.abs(values[firsts + length - 1] - values[firsts]) > (fewest_steps - 0.5) * quantum]
         rows = firsts[:, None] + np.arange(length)
         seconds, window = (times[rows] - times[firsts, None]) / SECOND, values[rows]
         seconds -= seconds.mean(axis=1, keepdims=True)
@@ -134,7 +138,7 @@ def gic_faults(
     masks = {"wrapped": wrapped(values)}
     masks["impossible"] = (np.abs(values) > LARGEST_POSSIBLE_GIC_A) & ~masks["wrapped"]
     sane = ~(masks["wrapped"] | masks["impossible"])
-    times, values = times[sane], values[sane]
+    times, values = only(times, sane), only(values, sane)
     tests = {
         "spikes": lambda: spikes(values, cadence_s),
         "flat": lambda: flat(times, values),

@@ -11,7 +11,17 @@ from engine.errors import GicastError
 from engine.quality import faults, timing
 from engine.quality.clock import clock_error
 from engine.quality.finding import TITLES, Finding
-from engine.record import LONGEST_BRIDGED_GAP_S, SECOND, UNITS, Channel, Record, cadence_of, nanoseconds, utc_times
+from engine.record import (
+    LONGEST_BRIDGED_GAP_S,
+    SECOND,
+    UNITS,
+    Channel,
+    Record,
+    cadence_of,
+    nanoseconds,
+    only,
+    utc_times,
+)
 from engine.text import duration, when
 
 WILD = ("wrapped", "impossible", "spikes")
@@ -26,7 +36,7 @@ def suspect(gic: pd.Series, kinds: Collection[str] = TITLES) -> np.ndarray:
     held = gic.notna().to_numpy()
     mask = np.zeros(len(gic), dtype=bool)
     if held.any():
-        readings = gic[held]
+        readings = only(gic, held)
         found = faults.gic_faults(nanoseconds(readings.index), readings.to_numpy(), cadence_of(readings.index), kinds)
         mask[held] = np.logical_or.reduce([*found.values()])
     return mask
@@ -65,8 +75,8 @@ def _of_channel(name: str, record: Record, excluded: np.ndarray) -> Iterator[Fin
         yield from (_faulty(kind, name, times, values, mask) for kind, mask in masks.items() if mask.any())
         sound = ~np.logical_or.reduce([masks[kind] for kind in WILD])
         if sound.sum() > 1:
-            yield from _level(times[sound], values[sound])
-            yield from _clock(readings[sound], record)
+            yield from _level(only(times, sound), only(values, sound))
+            yield from _clock(only(readings, sound), record)
     elif name != "sym_h" and (mask := faults.spikes(values, channel.cadence_s)).any():
         yield _faulty("spikes", name, times, values, mask)
 
@@ -92,7 +102,7 @@ def _timing(name: str, channel: Channel, times: np.ndarray, excluded: np.ndarray
     local = timing.local_steps(steps)
     rows = timing.gap_rows(steps, local)
     spans = np.column_stack([times[rows], times[rows + 1]])
-    first_row, last_row = nanoseconds(channel.readings.index[[0, -1]])
+    first_row, last_row = nanoseconds(channel.readings.index)[[0, -1]]
     spans = np.vstack([spans, [[first_row, times[0]], [times[-1], last_row]]])  # empty rows at either end
     own_doing = np.isin(np.r_[rows + 1, 0, len(times)], np.searchsorted(times, excluded))
     spans = spans[(spans[:, 1] > spans[:, 0]) & ~own_doing]
@@ -105,10 +115,10 @@ def _timing(name: str, channel: Channel, times: np.ndarray, excluded: np.ndarray
         yield Finding("gaps", (name,), message, spans)
     changes = timing.cadence_changes(local, channel.cadence_s * SECOND)
     if len(changes):
-        row, before, after = changes.iloc[0]
+        row, before, after = changes[0]
         message = f"From {duration(before / SECOND)} to {duration(after / SECOND)} at {_at(times[row])}"
         more = f", and {_counted(len(changes) - 1, 'more change')}." if len(changes) > 1 else "."
-        yield Finding("cadence", (name,), message + more, np.repeat(times[changes["row"]], 2).reshape(-1, 2))
+        yield Finding("cadence", (name,), message + more, np.repeat(times[changes[:, 0]], 2).reshape(-1, 2))
 
 
 def _described(counted: str, seconds: np.ndarray, longest_start: int) -> str:
@@ -122,10 +132,13 @@ def _faulty(kind: str, name: str, times: np.ndarray, values: np.ndarray, mask: n
     rows = faults.runs(mask)
     lasting = kind in ("flat", "interpolated")
     seconds = np.diff(times[rows]).ravel() / SECOND
-    away = np.where(mask, np.abs(values - np.median(faults.sample(values))), 0)
-    spans = times[rows[np.argsort(-(seconds if lasting else np.maximum.reduceat(away, rows[:, 0])), kind="stable")]]
-    largest = f"{values[away.argmax()]:.6g} {UNITS[name]} at {_at(times[away.argmax()])}"
-    readings = _counted(int(mask.sum()), "reading")
+    faulty = np.flatnonzero(mask)
+    away = np.abs(values[faulty] - np.median(faults.sample(values)))
+    heights = np.maximum.reduceat(away, np.searchsorted(faulty, rows[:, 0]))
+    spans = times[rows[np.argsort(-(seconds if lasting else heights), kind="stable")]]
+    furthest = faulty[away.argmax()]
+    largest = f"{values[furthest]:.6g} {UNITS[name]} at {_at(times[furthest])}"
+    readings = _counted(len(faulty), "reading")
     message = {
         "wrapped": f"{readings}, as high as {largest}. They are negative currents in an unsigned 16-bit word.",
         "impossible": f"{readings} that no transformer could carry, as far out as {largest}.",
@@ -135,7 +148,7 @@ def _faulty(kind: str, name: str, times: np.ndarray, values: np.ndarray, mask: n
         "straight lines: they were filled in, and flatter any forecast.",
     }[kind]
     fix = None
-    if len(spans) <= MOST_SPANS_TO_EXCLUDE and (~mask).sum() > 1:
+    if len(spans) <= MOST_SPANS_TO_EXCLUDE and len(mask) - len(faulty) > 1:
         starts, ends = utc_times(spans[:, 0]).floor("us"), utc_times(spans[:, 1]).ceil("us")
         fix = Correction.checked(kind="exclude", channel=name, spans=list(zip(starts, ends, strict=True)))
     return Finding(kind, (name,), message, spans, fix)
@@ -159,7 +172,7 @@ def _level(times: np.ndarray, values: np.ndarray) -> Iterator[Finding]:
 
 def _clock(gic: pd.Series, record: Record) -> Iterator[Finding]:
     field = [record.channels[name].readings for name in "xy" if name in record.channels]
-    field = [possible for each in field if len(possible := each[each.abs() < STRONGEST_FIELD_NT])]
+    field = [possible for each in field if len(possible := only(each, np.abs(each.to_numpy()) < STRONGEST_FIELD_NT))]
     if field and (error := clock_error(gic, field)):
         message = (
             f"The monitor's clock is {abs(error.shift_s) / 3600:.3g} h {'behind' if error.shift_s > 0 else 'ahead of'} "

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
 
 from engine.errors import GicastError
 from engine.readers import rows
@@ -15,7 +14,7 @@ from engine.readers.times import Times
 from engine.readers.times.stamps import NO_TIME
 from engine.readers.times.zones import is_newest_first
 from engine.readers.vocabulary import provenance_in
-from engine.record import LABELS, Channel, Provenance
+from engine.record import LABELS, Channel, Provenance, only, utc_times
 
 
 @dataclass(frozen=True)
@@ -54,9 +53,9 @@ def assemble(
 ) -> tuple[dict[str, Channel], list[str]]:
     """The channels, and the sensors that the file interleaves."""
     release_memory()
-    utc = _only(times.utc, table.kept)
+    utc = only(times.utc, table.kept)
     step = -1 if is_newest_first(utc) else 1
-    values = {name: _only(column, table.kept)[::step] for name, column in values.items()}
+    values = {name: only(column, table.kept)[::step] for name, column in values.items()}
     present = {name: ~np.isnan(column) for name, column in values.items()}
     held = [name for name in values if present[name].any()]
     if not held:
@@ -72,15 +71,11 @@ def assemble(
         at, own = rows.on_grid(table, utc, own) if name == "gic" else (utc, own)
         if present[name][own].any():
             provenance = _provenance(table, name, columns.get(name))
-            when = pd.DatetimeIndex(_only(at, own).view("datetime64[ns]"), copy=False)
-            channels[name] = Channel.from_rows(when, _only(values[name], own), provenance, source or table.file)
+            when = utc_times(only(at, own))
+            channels[name] = Channel.from_rows(when, only(values[name], own), provenance, source or table.file)
     if not channels:
         raise GicastError(f"{table.file} holds no readings of that sensor.")
     return channels, sensors
-
-
-def _only(values: np.ndarray, keep: np.ndarray) -> np.ndarray:
-    return values if keep.all() else values[keep]
 
 
 def _provenance(table: Table, channel: str, column: int | None) -> Provenance:

@@ -161,3 +161,10 @@ def test_odd_records_give_a_report(seed):
     assert all(each.message.endswith(".") for each in findings(record))
     assert len(suspect(record.gic.readings)) == len(record.gic.readings)
     assert all(record.start <= each.time <= record.end for each in marks(record))
+
+
+def test_a_spike_down_to_the_median_is_dated_by_its_own_time():
+    values = np.r_[np.zeros(600), np.full(400, 9.0)]
+    values[800] = 0
+    readings = pd.Series(values, pd.date_range("2024-05-13", periods=1000, freq="s", tz="UTC"))
+    assert "0 A at 13 May 2024 00:13:20" in by_kind(readings)["spikes"].message
