@@ -5,7 +5,7 @@ import pandas as pd
 
 from dashboard.kit import View, cached
 from dashboard.replay.memory import remembered
-from dashboard.replay.sources import readings_of, side_by_side
+from dashboard.replay.sources import readings_of
 from dashboard.replay.stream import Stream
 from engine.errors import GicastError
 from engine.evaluation.alerts import OUTCOMES, Alerts, assess, log_history, running_alert_scores
@@ -57,7 +57,8 @@ def states(view: View, level_a: float) -> Stream:
 
 def scores(view: View, level_a: float) -> Stream:
     running = running_alert_scores(alerts_at(view, level_a).states)
-    return Stream(*side_by_side({name: table.set_axis(nanoseconds(table.index)) for name, table in running.items()}))
+    columns = {f"{source}.{name}": table[name] for source, table in running.items() for name in table}
+    return Stream(nanoseconds(running["model"].index), columns)
 
 
 def log(view: View, level_a: float) -> Stream:

@@ -1,14 +1,15 @@
 """The streams of a finished run. Each decides from when its rows count as known."""
 
-from functools import reduce
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
 
 from dashboard.kit import View
+from dashboard.replay.choices import SPANS_S
 from dashboard.replay.memory import remembered
 from dashboard.replay.stream import Stream
-from engine.evaluation.scores import running_scores, tracks
+from engine.evaluation.scores import Track, running_scores, tracks
 from engine.evaluation.truth import answering_rows
 from engine.record import SECOND, cadence_of, nanoseconds, possible
 
@@ -46,7 +47,7 @@ def answer_times(view: View, issued: np.ndarray, horizon_s: float) -> np.ndarray
 
 
 def current(view: View) -> Stream:
-    readings = readings_of(view)
+    readings = _within_sight(view, readings_of(view))
     return Stream.of_lines(nanoseconds(readings.index), {"value": readings})
 
 
@@ -56,7 +57,7 @@ def field(view: View, name: str) -> Stream:
     It has by the next stamp. Before a gap it is taken to last a minute, or as long as the one before if that is longer.
     The channel's usual cadence would not do: the whole record decides that, and some intervals may be longer.
     """
-    readings = view.run_record.channels[name].readings
+    readings = _within_sight(view, view.run_record.channels[name].readings)
     times = nanoseconds(readings.index)
     steps = np.diff(times) if len(times) > 1 else np.array([MINUTE])
     known = times + np.append(steps[0], steps)[: len(times)].clip(MINUTE)
@@ -71,41 +72,49 @@ def overview(view: View) -> Stream:
     width = (end - start).value // OVERVIEW_COLUMNS + 1
     columns = readings.groupby((nanoseconds(readings.index) - start.value) // width).agg(low="min", high="max")
     known = np.minimum(start.value + (columns.index.to_numpy() + 1) * width, end.value)
-    return Stream(known, {"low": columns["low"], "high": columns["high"], "width": width / SECOND})
+    return Stream(known, {"low": columns["low"], "high": columns["high"], "width": np.full(len(known), width / SECOND)})
 
 
 def forecasts(view: View, horizon_s: float) -> Stream:
     """What each model said, known when it was issued."""
-    read, columns = view.workspace.runs.forecasts, ["issued", "forecast", "lower", "upper"]
-    return _as_issued({model: read(view.run.id, model, horizon_s, "gic")[columns] for model in view.run.models})
+    return _as_issued(_by_model(view, horizon_s), "forecast", "lower", "upper")
 
 
 def modes(view: View, model: str, horizon_s: float) -> Stream:
     """Each mode's value at the issue time, which `persistence` holds, and its forecast."""
-    table = view.workspace.runs.modes(view.run.id, model, horizon_s)
-    by_mode = table.groupby("mode", sort=False, observed=True) if len(table) else ()
-    return _as_issued({str(mode): rows[["issued", "persistence", "forecast"]] for mode, rows in by_mode})
+    rows = view.workspace.runs.modes(view.run.id, model, horizon_s)
+    return _as_issued(((key["mode"], track) for key, track in tracks(rows, ["mode"])), "persistence", "forecast")
 
 
 def scores(view: View, horizon_s: float) -> Stream:
     """The scores so far, which take in a forecast when the reading that answers it arrives."""
-    tables, rows = {}, view.workspace.runs.forecasts(view.run.id, horizon_s=horizon_s, quantity="gic")
-    for key, track in tracks(rows, ["model"]):
-        answered = answer_times(view, track.issued[track.scored()], horizon_s)
-        table = pd.DataFrame(running_scores(track), answered, dtype=np.float32)
-        tables[key["model"]] = table[np.diff(answered, append=np.iinfo(np.int64).max) > 0]
-    return Stream(*side_by_side(tables, "ffill"))
+    columns = {}
+    for model, track in _by_model(view, horizon_s):
+        answered = np.isfinite(track.observed)
+        so_far = np.cumsum(track.scored())[answered]
+        for name, running in running_scores(track).items():
+            columns[f"{model}.{name}"] = np.concatenate([[np.nan], running], dtype=np.float32)[so_far]
+    return Stream(answer_times(view, track.issued[answered], horizon_s), columns)
 
 
-def side_by_side(tables: dict[str, pd.DataFrame], fill: str | None = None) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """Tables on rising nanoseconds as the times of them all, and columns named `table.column`."""
-    known = reduce(pd.Index.union, (table.index for table in tables.values()), pd.Index([], dtype=np.int64))
-    aligned = {name: table.reindex(known, method=fill) for name, table in tables.items()}
-    return known.to_numpy(), {f"{name}.{key}": table[key] for name, table in aligned.items() for key in table}
+def _by_model(view: View, horizon_s: float) -> Iterator[tuple[str, Track]]:
+    """One at a time, so that each is read into the memory of the last: fresh memory costs more than the reading."""
+    numbers = ["forecast", "observed", "persistence", "lower", "upper"]
+    for model in view.run.models:
+        rows = view.workspace.runs.forecasts(view.run.id, model, horizon_s, "gic", ["issued", *numbers])
+        issued = nanoseconds(rows["issued"])
+        yield model, Track(issued, issued + round(horizon_s * SECOND), *(rows[name].to_numpy() for name in numbers))
 
 
-def _as_issued(tables: dict[str, pd.DataFrame]) -> Stream:
-    indexed = {
-        name: table.drop(columns="issued").set_axis(nanoseconds(table["issued"])) for name, table in tables.items()
-    }
-    return Stream.of_lines(*side_by_side(indexed))
+def _as_issued(named: Iterable[tuple[str, Track]], *columns: str) -> Stream:
+    """All the models of a run forecast at the same times, and so do all the modes of a model."""
+    issued, values = np.zeros(0, np.int64), {}
+    for name, track in named:
+        issued = track.issued
+        values |= {f"{name}.{column}": getattr(track, column).astype(np.float32) for column in columns}
+    return Stream.of_lines(issued, values)
+
+
+def _within_sight(view: View, readings: pd.Series) -> pd.Series:
+    """Without those that are older than the longest look back, when the replay starts."""
+    return readings.iloc[readings.index.searchsorted(view.run.test_start - pd.Timedelta(seconds=SPANS_S[-1])) :]

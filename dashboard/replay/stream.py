@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from functools import reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,10 +21,8 @@ class Stream:
         """`known` never falls, and is in nanoseconds."""
         self.known_ms = milliseconds(known)
         self.names = list(columns)
-        self.values = np.empty((len(columns), len(known)), "<f4")
-        for row, column in zip(self.values, columns.values(), strict=True):
-            row[:] = column
-        self.nbytes = self.known_ms.nbytes + self.values.nbytes
+        self.values = [np.asarray(column, "<f4") for column in columns.values()]
+        self.nbytes = sum(column.nbytes for column in (self.known_ms, *self.values))
 
     @classmethod
     def of_lines(cls, known: np.ndarray, columns: Mapping[str, ArrayLike]) -> "Stream":
@@ -47,7 +46,7 @@ class Stream:
         }
         line = json.dumps(header).encode()
         line += b" " * (7 - len(line) % 8) + b"\n"
-        return line + self.known_ms[rows].tobytes() + self.values[:, rows].tobytes()
+        return line + b"".join(column[rows].tobytes() for column in (self.known_ms, *self.values))
 
 
 def _after_gaps(times: np.ndarray) -> np.ndarray:
@@ -55,11 +54,10 @@ def _after_gaps(times: np.ndarray) -> np.ndarray:
 
     A gap is far longer than all of the three steps before it; or than any, if the models would not bridge it.
     """
-    steps = np.diff(times, prepend=times[:1])
-    padded = np.append(np.full(4, LONGEST_BRIDGED_GAP_S * SECOND), steps[1:])
+    bridged, steps = round(LONGEST_BRIDGED_GAP_S * SECOND), np.diff(times, prepend=times[:1])
+    padded = np.append(np.full(4, bridged), steps[1:])
     before = [padded[start : start + len(steps)] for start in range(3)]
-    unbridged = steps > LONGEST_BRIDGED_GAP_S * SECOND
-    return steps > 1.75 * np.where(unbridged, np.minimum.reduce(before), np.maximum.reduce(before))
+    return steps > 1.75 * np.where(steps > bridged, reduce(np.minimum, before), reduce(np.maximum, before))
 
 
 def milliseconds(ns: ArrayLike) -> np.ndarray:

@@ -3,6 +3,7 @@
 import builtins
 import platform
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -113,10 +114,11 @@ class Runs(TaskShelf[Run]):
         model: str | None = None,
         horizon_s: float | None = None,
         quantity: str | None = None,
+        columns: Sequence[str] | None = None,
     ) -> pd.DataFrame:
         """`Result.forecasts`, or part of it. Only the rows that are asked for are read."""
         path = self._file(run_id, "forecasts.parquet")
-        return tables.read_table(path, model=model, horizon_s=horizon_s, quantity=quantity)
+        return tables.read_table(path, columns, model=model, horizon_s=horizon_s, quantity=quantity)
 
     def modes(
         self, run_id: str, model: str | None = None, horizon_s: float | None = None, mode: str | None = None

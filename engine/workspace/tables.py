@@ -90,12 +90,12 @@ def write_table(path: Path, frame: pd.DataFrame, by: Sequence[str] = ()) -> None
     _write_parquet(path, schema, (table.take(np.asarray(rows)) for _, rows in parts))
 
 
-def read_table(path: Path, **wanted: Any) -> pd.DataFrame:
+def read_table(path: Path, columns: Sequence[str] | None = None, **wanted: Any) -> pd.DataFrame:
     """The rows whose grouping columns equal `wanted`, where None means any."""
     with pq.ParquetFile(path) as file:
         keys = json.loads(file.schema_arrow.metadata[GROUPS])
         chosen = [n for n, key in enumerate(keys) if all(v is None or key[k] == v for k, v in wanted.items())]
-        return file.read_row_groups(chosen).to_pandas()
+        return file.read_row_groups(chosen, columns).to_pandas()
 
 
 def _write_parquet(path: Path, schema: pa.Schema, groups: Any) -> None:

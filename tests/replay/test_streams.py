@@ -78,7 +78,7 @@ def test_running_scores_of_a_logger_off_the_grid_come_with_the_answering_reading
     run = executed(workspace, record_of(readings), "forecast", models=["pretrained"])
     scores, whole = stream_of(workspace, run, "scores", horizon=10), workspace.runs.metrics(run.id)
     assert scores.index[0] == readings.index[1].value // 10**6
-    assert (np.diff(scores.index) > 0).all()
+    assert (np.diff(scores.index) >= 0).all()
     assert scores["pretrained.n"].iloc[-1] == whole["n"].iloc[0]
 
 
