@@ -1,9 +1,11 @@
 """The `gicast` command. A subcommand's module is imported only when it is used, so that `--help` answers at once."""
 
 import inspect
+import os
 import pkgutil
 import signal
 import sys
+from contextlib import suppress
 from importlib import metadata
 from typing import Annotated, Any
 
@@ -28,10 +30,10 @@ COMMANDS = {
     "watch": ("watch:watch", "Follow a logger's growing file and forecast live."),
     "worker": ("serve:worker", "Start only the worker, beside a gunicorn of your own."),
     "pretrain": ("pretrain:pretrain", "Train the pretrained model again from a folder of records."),
-    "list": ("manage:list_", "List the stored storms and runs."),
+    "list": ("manage:list_", "List the stored storms, runs and batches."),
     "rename": ("manage:rename", "Rename a stored storm."),
-    "delete": ("manage:delete", "Move a storm or run to the trash."),
-    "restore": ("manage:restore", "Bring a storm or run back from the trash."),
+    "delete": ("manage:delete", "Move a storm, run or batch to the trash."),
+    "restore": ("manage:restore", "Bring a storm, run or batch back from the trash."),
     "empty-trash": ("manage:empty_trash", "Delete what is in the trash for good."),
     "check": ("manage:check", "Check every stored storm and run for damage."),
     "backup": ("manage:backup", "Write the workspace to one tar file."),
@@ -90,9 +92,14 @@ def main() -> None:
     # Unwind on `kill` as on Ctrl-C, so that nothing half-written stays behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        sys.exit(typer.main.get_command(app).main(prog_name="gicast", standalone_mode=False))
+        status = typer.main.get_command(app).main(prog_name="gicast", standalone_mode=False)
     except typer.TyperException as error:
         print(error.format_message(), file=sys.stderr)
-        sys.exit(error.exit_code)
+        status = error.exit_code
     except (GicastError, OSError, MemoryError) as error:
-        sys.exit(plain_message(error))
+        print(plain_message(error), file=sys.stderr)
+        status = 1
+    if status:  # Python would wait for the threads of work that was given up
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)

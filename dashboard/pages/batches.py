@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
-from dash import html
+from dash import ALL, Dash, Input, html
 
 from dashboard import kit
 from dashboard.figures.batches import skill_by_record
 from dashboard.kit import Chart, Origin, Page, Table, View
+from dashboard.kit.forms import disclosure, pressed, small_button
 from dashboard.kit.labels import origin_badges
 from engine.batches.pooling import failures, pooled, record_scores, shared_notes
 from engine.batches.shelf import Batch, Batches
@@ -154,11 +155,21 @@ def _state(batch: Batch) -> list[Any]:
     return [] if batch.state == "done" else [kit.notice(resume, "warning")]
 
 
+def _button(action: str, batch: Batch) -> Any:
+    return small_button(action, {"batches": action, "batch": batch.id}, f"{action} {_label(batch)}")
+
+
+def _trash(view: View) -> Any:
+    trashed = Batches(view.workspace).trashed()
+    items = [html.Li([html.Span(_label(batch)), _button("Restore", batch)]) for batch in trashed]
+    return disclosure(f"Trash ({len(trashed)})", html.Ul(items, className="trash")) if trashed else None
+
+
 def _layout(view: View) -> Any:
     batches = Batches(view.workspace).list()
     if not batches:
         advice = ["Give a command many records, and their pooled scores appear here:", html.Br(), html.Code(EXAMPLE)]
-        return kit.empty("No batches yet", advice, sign="batches")
+        return [kit.empty("No batches yet", advice, sign="batches"), _trash(view)]
     batch, scores, failed, notes = _shown(view)
     controls = [kit.select("batch", "Batch", {each.id: _label(each) for each in batches}, batch.id, w=440)]
     results = []
@@ -167,8 +178,9 @@ def _layout(view: View) -> Any:
         controls.append(kit.select("horizon", "Horizon", {each: duration(each) for each in horizons}, horizon, w=110))
         grouping = kit.segmented("by", "Break down", GROUPINGS, view.choice("by", [*GROUPINGS]))
         results = [POOLED(view), SPREAD(view), kit.toolbar(grouping), BREAKDOWN(view)]
+    actions = [_button(action, batch) for action in (("Cancel", "Delete") if batch.active else ("Delete",))]
     return [
-        kit.toolbar(*controls, html.Div(origin_badges(_origin(view)), className="buttons")),
+        kit.toolbar(*controls, html.Div([*origin_badges(_origin(view)), *actions], className="buttons")),
         *_state(batch),
         *map(kit.notice, notes[:MOST_NOTES]),
         kit.stats(
@@ -179,7 +191,19 @@ def _layout(view: View) -> Any:
         ),
         *results,
         *([FAILED(view)] if len(failed) else []),
+        _trash(view),
     ]
+
+
+def _register(app: Dash) -> None:
+    @app.callback(Input({"batches": ALL, "batch": ALL}, "n_clicks"), prevent_initial_call=True)
+    def act(clicks: list) -> None:
+        button, batches = pressed(), Batches(kit.current_workspace())
+        action, batch_id = button["batches"], button["batch"]
+        {"Cancel": batches.cancel, "Delete": batches.delete, "Restore": batches.restore}[action](batch_id)
+        if action == "Delete":
+            kit.notify("Moved to the trash, at the foot of the page. Its runs and its output folder are kept.")
+        kit.navigate(kit.link("/batches", batch=None if action == "Delete" else batch_id))
 
 
 PAGE = Page(
@@ -189,4 +213,5 @@ PAGE = Page(
     layout=_layout,
     keys=("batch",),
     parts=[POOLED, SPREAD, BREAKDOWN, *GROUPED.values(), FAILED],
+    register=_register,
 )

@@ -12,11 +12,11 @@ from typing import Any
 
 import cloudpickle
 import dask
-from distributed import Client, KilledWorker, worker_client
+from distributed import Client, KilledWorker, get_worker, worker_client
 
 from engine.batches.shelf import StopBatchError
 from engine.errors import GicastError
-from engine.progress import Progress, silent
+from engine.progress import Progress
 from engine.spreading import Step, in_turn, using
 
 PATIENCE_S = 15
@@ -56,8 +56,15 @@ class Cluster:
 
 def do_step(pickled: bytes, spreads_fits: bool) -> Any:
     """On a worker. A step keeps to one core, unless the cluster has cores to spare for its fits."""
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+
+    def progress(stage: str, share: float) -> None:
+        if task.state == "cancelled":  # Dask cannot stop a task that has begun
+            raise CancelledError
+
     with using(_from_worker if spreads_fits else in_turn):
-        return cloudpickle.loads(pickled)(silent)
+        return cloudpickle.loads(pickled)(progress)
 
 
 def _from_worker(steps: Sequence[Step[Any]], progress: Progress) -> list[Any]:

@@ -51,13 +51,16 @@ class Batches(TaskShelf[Batch]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace.path)
         self.path = workspace.path / "batches"
+        self.trash = self.trash.with_name("batches")
         self.path.mkdir(exist_ok=True)
 
     def queue(self, batch: Batch, again: bool) -> None:
-        """Store the batch. The outcomes of an earlier attempt under its id are kept, unless it is to start `again`."""
+        """Store the batch. An earlier attempt's outcomes are kept, even from the trash, unless it starts `again`."""
         with disk.if_free(self.home, f"task-{batch.id}") as free, self._editing():
             if not free:
                 raise GicastError(f"The same batch is already running, and writing to {batch.output}.")
+            with suppress(GicastError):
+                self._take_from_trash(batch.id)
             if again:
                 shutil.rmtree(self.folder(batch.id) / "outcomes", ignore_errors=True)
             self._write(batch, self.folder(batch.id))
@@ -66,7 +69,9 @@ class Batches(TaskShelf[Batch]):
         self._end(batch_id, state="done", stage="Done", share=1.0)
 
     def keep(self, batch_id: str, outcome: Outcome) -> None:
-        disk.write_text(self._outcome_file(batch_id, outcome.name), outcome.model_dump_json())
+        with disk.lock(self.home, "edit"):
+            self._active(batch_id)  # or this would bring back the folder of a batch that was deleted
+            disk.write_text(self._outcome_file(batch_id, outcome.name), outcome.model_dump_json())
 
     def outcomes(self, batch_id: str, names: Sequence[str]) -> builtins.list[Outcome]:
         """Those of these records that have one. A damaged outcome counts as none, so its record is done again."""

@@ -1,5 +1,6 @@
 """What `gicast compare` and `gicast forecast` do with one record, alone or in a batch."""
 
+import csv
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -9,10 +10,13 @@ from typing import ClassVar, Literal, NamedTuple
 
 import pandas as pd
 
+from engine.batches import outputs
+from engine.batches.shelf import Batches
 from engine.errors import GicastError
 from engine.evaluation.plan import plan, plan_to_apply
 from engine.evaluation.scores import BY_MODE, score
 from engine.jobs import execute_run
+from engine.jobs.process import TaskProcess
 from engine.names import NETWORK_MODELS
 from engine.progress import Progress, part
 from engine.readers.files import File
@@ -21,8 +25,10 @@ from engine.result import FORECAST_COLUMNS, with_origin
 from engine.settings import RunSettings
 from engine.spreading import spread
 from engine.text import span
+from engine.waiting import interruptibly
 from engine.workspace import Workspace
-from engine.writing import replacing, write_csv
+
+POOLED_TABLES = ("metrics", "by_storm", "by_monitor", "records", "failed")
 
 
 class Source(NamedTuple):
@@ -61,6 +67,8 @@ class Comparing:
     """The run whose trained models are used, in place of training."""
     score_window: tuple[datetime, datetime] | None = None
     """Part of the test interval, to be scored by itself too."""
+    process: TaskProcess | None = field(default=None, repr=False)
+    """Where its runs are done, if not here."""
 
     @property
     def pooled_folder(self) -> Path:
@@ -72,7 +80,20 @@ class Comparing:
         return max(1, sum(model in NETWORK_MODELS for model in self.settings.models))
 
     def files(self, name: str) -> list[Path]:
-        folder = self.output / name if self.many else self.output
+        return self._files_in(self.output / name if self.many else self.output)
+
+    def earlier_files(self) -> list[Path]:
+        """What earlier comparisons may have left in the folder, which is to hold one command's results only."""
+        names = {
+            name for each in Batches(self.workspace).list() if each.output == str(self.output) for name in each.names
+        }
+        if outputs.is_result(listing := self.output / "records.csv"):  # also of a batch in another workspace
+            with listing.open(errors="replace", newline="") as lines:
+                names |= {row[0] for row in csv.reader(lines) if row}
+        folders = [self.output, *(folder for folder in self.output.glob("*") if folder.name in names)]
+        return [*pooled_files(self), *(file for folder in folders for file in self._files_in(folder))]
+
+    def _files_in(self, folder: Path) -> list[Path]:
         return [*(folder / f"{table}.csv" for table in self.TABLES), folder / "run.json"]
 
     def do(self, source: Source, record: Record, progress: Progress) -> Done:
@@ -84,7 +105,7 @@ class Comparing:
         else:
             storm = workspace.storms.find(source.text)
         run = runs.create("apply" if self.from_run else "compare", storm, self.settings, source_run_id=self.from_run)
-        run = execute_run(workspace, run.id, part(progress, 0, 0.98))
+        run = execute_run(workspace, run.id, part(progress, 0, 0.98), self.process)
 
         progress("Writing", 0.98)
         scores, forecasts, modes = runs.metrics(run.id), runs.forecasts(run.id), runs.modes(run.id)
@@ -96,10 +117,8 @@ class Comparing:
         *files, description = self.files(source.name)
         for table, file in zip(tables, files, strict=True):
             if len(table):
-                write_csv(with_origin(table, self.settings.protocol, run.provenance), file)
-            else:
-                file.unlink(missing_ok=True)  # an earlier run's, which would pass for this one's
-        with replacing(description) as stream:
+                outputs.write_table(with_origin(table, self.settings.protocol, run.provenance), file)
+        with outputs.writing(description) as stream:
             stream.write(run.model_dump_json(indent=1).encode())
         return Done(scores, run.notes, run.id, in_window)
 
@@ -135,15 +154,23 @@ class Forecasting:
     def files(self, name: str) -> list[Path]:
         return [self.output / f"{name}.csv"]
 
+    def earlier_files(self) -> list[Path]:
+        """Not the forecasts of other sources: each is named after its own, so a folder may gather them."""
+        return pooled_files(self)
+
     def do(self, source: Source, record: Record, progress: Progress) -> Done:
         from engine.forecasting import forecast  # numba is slow to import, and a comparison may not need it
 
         model = self.settings.models[-1]
-        [result] = spread([partial(forecast, record, model)], part(progress, 0, 0.9))
+        [result] = interruptibly(lambda: spread([partial(forecast, record, model)], part(progress, 0, 0.9)))
         progress("Writing", 0.9)
         own = result.forecasts.loc[result.forecasts["model"] == model, FORECAST_COLUMNS]
-        write_csv(with_origin(own, "causal", record.gic.provenance), *self.files(source.name))
+        outputs.write_table(with_origin(own, "causal", record.gic.provenance), *self.files(source.name))
         return Done(score(result.forecasts), tuple(result.notes))
 
 
 Work = Comparing | Forecasting
+
+
+def pooled_files(work: Work) -> list[Path]:
+    return [work.pooled_folder / f"{table}.csv" for table in POOLED_TABLES]

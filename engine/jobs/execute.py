@@ -1,24 +1,33 @@
-"""Doing one task in this process, for the worker and the command line alike."""
+"""Doing one task, for the worker and the command line alike."""
 
 import pkgutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from engine.errors import GicastError
 from engine.jobs.kinds import JOBS, RUNS
+from engine.jobs.process import TaskProcess
 from engine.progress import Progress, part, silent
+from engine.waiting import interruptibly
 from engine.workspace import Job, Run, Workspace
 from engine.workspace.tasks import TaskShelf
 
 HEARTBEAT_S = 0.5
 
 
-def execute_run(workspace: Workspace, run_id: str, progress: Progress = silent) -> Run:
-    """Do a queued run here and now, and return it when done. A failure is stored with the run, and raised."""
-    with workspace.runs.working_on(run_id) as run:
-        perform(workspace, run, progress)
-    return workspace.runs.get(run_id)
+def execute_run(
+    workspace: Workspace, run_id: str, progress: Progress = silent, process: TaskProcess | None = None
+) -> Run:
+    """Do a queued run now, here or in `process`, and return it when done. A failure is stored with it, and raised."""
+    runs = workspace.runs
+    with runs.working_on(run_id) as run:
+        if process is None:
+            interruptibly(partial(perform, workspace, run, progress), partial(runs.raise_if_cancelled, run_id))
+        else:
+            process.perform(run_id, progress)
+    return runs.get(run_id)
 
 
 def perform(workspace: Workspace, task: Run | Job, progress: Progress = silent) -> None:

@@ -1,10 +1,8 @@
 """The worker: it takes tasks from the queue, watches the process of each, and keeps the workspace tidy."""
 
 import logging
-import os
 import signal
 import sqlite3
-import subprocess
 import sys
 import threading
 import time
@@ -14,7 +12,7 @@ from engine.errors import GicastError, plain_message
 from engine.jobs import process
 from engine.jobs.kinds import Lane, lane_of
 from engine.jobs.queue import active, open_lane
-from engine.workspace import Job, Run, Workspace, disk, upkeep
+from engine.workspace import Job, MissingError, Run, Workspace, disk, upkeep
 from engine.workspace.tasks import StoppedError, TaskShelf
 
 log = logging.getLogger("gicast")
@@ -87,36 +85,25 @@ class Worker:
                 log.info("Started %s %s (%s)", shelf.noun, task_id, task.kind)
                 self._supervise(shelf, task)
             task = shelf.get(task_id)
-            log.info("Left %s %s: %s. %s", shelf.noun, task_id, task.state, task.error)
-        except StoppedError:
+            log.info("Left %s %s: %s", shelf.noun, task_id, f"{task.state}. {task.error}".rstrip())
+        except (StoppedError, MissingError):
             pass
         except (GicastError, OSError) as error:
             log.warning("Cannot work on %s %s. %s", shelf.noun, task_id, plain_message(error))
 
     def _supervise(self, shelf: TaskShelf, task: Run | Job) -> None:
-        child = process.spawn("engine.jobs.process", self.workspace.path, task.id)
+        child = process.TaskProcess(self.workspace, TRAINING_NICENESS if lane_of(task) == "long" else 0)
         try:
-            if lane_of(task) == "long":
-                os.setpriority(os.PRIO_PROCESS, child.pid, os.nice(0) + TRAINING_NICENESS)
-            while child.poll() is None and not self.stopping.is_set() and shelf.get(task.id).active:
-                with suppress(subprocess.TimeoutExpired):
-                    child.wait(POLL_S)
+            for _ in child.doing(task.id):
+                if self.stopping.wait(POLL_S):
+                    break
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(child.pid, signal.SIGKILL)
-            child.wait()
+            returncode = child.end()
         # A service manager sends SIGTERM to every process at once, so the child may go before the worker hears of it.
-        if self.stopping.wait(1 if child.returncode == -signal.SIGTERM else 0):
+        if self.stopping.wait(1 if returncode == -signal.SIGTERM else 0):
             shelf.requeue(task.id)
         else:
-            shelf.fail(task.id, _cause(child.returncode))  # which does nothing if the task has ended
-
-
-def _cause(returncode: int) -> str:
-    if returncode == -signal.SIGKILL:
-        return "Its process was killed, most often because memory ran out. Run it again, or use a shorter record."
-    how = signal.strsignal(-returncode) if returncode < 0 else f"exit status {returncode}"
-    return f"Its process ended early ({how}). The server's log has the details."
+            shelf.fail(task.id, process.cause_of_end(returncode))  # which does nothing if the task has ended
 
 
 def main(home: str) -> None:

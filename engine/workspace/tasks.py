@@ -5,7 +5,7 @@ every reader sees that at once, with no timeout to wait for and nothing to write
 """
 
 import builtins
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
@@ -89,9 +89,16 @@ class TaskShelf(Shelf[T]):
             self.cancel(item_id)
         super().delete(item_id)
 
+    def raise_if_cancelled(self, task_id: str) -> None:
+        """For whoever works on the task. Deleting it cancels it too."""
+        self._unless_stopped(task_id, lambda task: task.state != "cancelled")
+
     def _active(self, task_id: str) -> T:
+        return self._unless_stopped(task_id, lambda task: task.active)
+
+    def _unless_stopped(self, task_id: str, goes_on: Callable[[T], bool]) -> T:
         with suppress(MissingError):
-            if (task := Shelf.get(self, task_id)).active:
+            if goes_on(task := Shelf.get(self, task_id)):
                 return task
         raise StoppedError(f"The {self.noun} was cancelled.")
 

@@ -24,7 +24,7 @@ def tidy(workspace: Workspace, largest_cache_bytes: int = LARGEST_CACHE_BYTES) -
     for folder in _a_day_old(workspace, "uploads/*", "jobs/*"):
         if folder.name not in waiting:
             shutil.rmtree(folder, ignore_errors=True)
-    for path in _a_day_old(workspace, "locks/task-*", "locks/staging-*"):
+    for path in _a_day_old(workspace, "locks/task-*", "locks/staging-*", "locks/output-*"):
         with disk.if_free(workspace.path, path.name) as unused:
             if unused:
                 path.unlink()

@@ -60,7 +60,7 @@ def run_and_report(work: Work, texts: Sequence[str], options: ReadOptions, sched
         finished = run_batch(Workspace.open(), work, sources, scheduler, again, progress)
     for provenance, table in pooled(record_scores(finished.outcomes)).groupby("provenance"):
         _print_scores(table.drop(columns=["r2", "mae"]), "Pooled over the records", str(provenance), work)
-    for text in shared_notes(finished.outcomes):
+    for text in [*shared_notes(finished.outcomes), *finished.notes]:
         note(text)
     if finished.resumed:
         note(f"{finished.resumed} of {len(sources)} records were already done. --again does them again.")

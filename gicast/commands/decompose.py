@@ -8,6 +8,7 @@ import typer
 from engine.decomposition import Decomposer, decompose_record
 from engine.decomposition.analysis import summary
 from engine.readers import ReadOptions
+from engine.waiting import interruptibly
 from engine.writing import refuse_overwrite, write_csv
 from gicast.commands.console import note, print_table, progress_bar
 from gicast.commands.reading import load_source, reads_files
@@ -37,8 +38,10 @@ def decompose(
     refuse_overwrite([source], [output])
     record = load_source(source, options)
     with progress_bar() as progress:
-        modes = decompose_record(
-            record, trials=trials, sifts=sifts, seed=seed, decomposer=decomposer, progress=progress
+        modes = interruptibly(
+            lambda: decompose_record(
+                record, trials=trials, sifts=sifts, seed=seed, decomposer=decomposer, progress=progress
+            )
         )
         write_csv(modes.reindex(record.gic.readings.index), output)
     note(f"Wrote the components of {len(modes):,} {record.gic.provenance} readings to {output}.")

@@ -7,17 +7,18 @@ from typing import Annotated
 import pandas as pd
 import typer
 
+from engine.batches.shelf import Batch, Batches
 from engine.errors import GicastError
 from engine.record import LABELS
 from engine.workspace import Run, Storm, Workspace, upkeep
 from gicast.commands.console import note, print_table, progress_bar
 
 StormName = Annotated[str, typer.Argument(help="A stored storm's name or id.")]
-Which = Annotated[str, typer.Argument(metavar="NAME_OR_ID", help="A storm's name, or the id of a storm or run.")]
+Which = Annotated[str, typer.Argument(metavar="NAME_OR_ID", help="A storm's name, or the id of a storm, run or batch.")]
 
 
 def list_(trash: Annotated[bool, typer.Option("--trash", help="List what was deleted instead.")] = False) -> None:
-    """List the stored storms and runs, newest first.
+    """List the stored storms, runs and batches, newest first.
 
     Examples:
       gicast list
@@ -26,11 +27,14 @@ def list_(trash: Annotated[bool, typer.Option("--trash", help="List what was del
     workspace = Workspace.open()
     storms = workspace.storms.trashed() if trash else workspace.storms.list()
     runs = workspace.runs.trashed() if trash else workspace.runs.list()
+    batches = Batches(workspace).trashed() if trash else Batches(workspace).list()
     if storms:
         print_table(_storm_table(storms), "Storms")
     if runs:
         print_table(_run_table(runs), "Runs")
-    if not (storms or runs):
+    if batches:
+        print_table(_batch_table(batches), "Batches")
+    if not (storms or runs or batches):
         note("The trash is empty." if trash else f"Nothing is stored in {workspace.path} yet. Try `gicast import`.")
     if not trash and len(workspace.storms.ids()) + len(workspace.runs.ids()) > len(storms) + len(runs):
         note("Some storms or runs cannot be read. `gicast check` names them.")
@@ -47,21 +51,23 @@ def rename(storm: StormName, name: Annotated[str, typer.Argument(help="Its new n
 
 
 def delete(which: Which) -> None:
-    """Move a storm or run to the trash. A storm's runs stay, and a run that is not finished is cancelled.
+    """Move a storm, run or batch to the trash. One that is under way is cancelled.
+
+    The runs of a storm or batch stay, and so do the files in a batch's output folder.
 
     Examples:
       gicast delete "St Patrick's Day 2015"
       gicast delete 3fa85f64c2d1
     """
     workspace = Workspace.open()
-    shelf = workspace.runs if which in workspace.runs.ids() else workspace.storms
+    shelf = next((each for each in (workspace.runs, Batches(workspace)) if which in each.ids()), workspace.storms)
     item_id = which if which in shelf.ids() else workspace.storms.find(which).id
     shelf.delete(item_id)
     note(f"The {shelf.noun} is in the trash. `gicast restore {item_id}` brings it back.")
 
 
 def restore(which: Which) -> None:
-    """Bring a storm or run back from the trash.
+    """Bring a storm, run or batch back from the trash.
 
     Examples:
       gicast list --trash
@@ -72,6 +78,8 @@ def restore(which: Which) -> None:
         note(f"Restored the storm {workspace.storms.restore(storm.id).name}.")
     elif any(run.id == which for run in workspace.runs.trashed()):
         note(f"Restored the run on {workspace.runs.restore(which).storm_name}.")
+    elif any(batch.id == which for batch in Batches(workspace).trashed()):
+        note(f"Restored the batch that wrote to {Batches(workspace).restore(which).output}.")
     else:
         raise GicastError(f"The trash holds nothing called {which!r}. `gicast list --trash` shows what it holds.")
 
@@ -140,4 +148,18 @@ def _run_table(runs: Sequence[Run]) -> pd.DataFrame:
             "state": f"{run.state}: {run.error}" if run.error else run.state,
         }
         for run in runs
+    )
+
+
+def _batch_table(batches: Sequence[Batch]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "id": batch.id,
+            "output": batch.output,
+            "kind": batch.kind,
+            "records": len(batch.names),
+            "created (UTC)": batch.created,
+            "state": batch.state,
+        }
+        for batch in batches
     )

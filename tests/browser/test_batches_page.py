@@ -32,3 +32,10 @@ def test_a_batch_is_shown_pooled_by_storm_and_by_monitor(page, server, tmp_path,
         page.get_by_label("Download By monitor as CSV").click()
     exported = pd.read_csv(download.value.path())
     assert (set(exported.monitor), set(exported.horizon_s)) == ({"north", "south"}, {10})
+
+    page.get_by_role("button", name="Delete out").click()
+    expect(page.get_by_text("No batches yet")).to_be_visible()
+    assert (tmp_path / "out" / "metrics.csv").is_file()
+    page.get_by_text("Trash (1)").click()
+    page.get_by_role("button", name="Restore out").click()
+    expect(page.locator("#batches-failed")).to_contain_text("<b>bad")

@@ -36,7 +36,7 @@ def server(running):
     yield running
     for task in jobs.active(running.workspace):
         jobs.cancel(running.workspace, task.id)
-    wait_for(lambda: not running.running("engine.jobs.process"), "the end of cancelled work")
+    wait_for(lambda: not running.running("engine.jobs.child"), "the end of cancelled work")
     assert upkeep.faults(running.workspace) == []
     assert requests.get(f"{running.url}/export/comparison-scores.csv?run={running.finished_run.id}").ok
 
