@@ -23,7 +23,7 @@ function legend(pen, theme, moment, width) {
   if (band) keys.push({ label: band, colour: banded.colour, area: true });
   const decomposed = models.find((model) => model.decomposed && !model.drawn);
   if (decomposed) keys.push({ ...decomposed, label: `Modes of ${decomposed.label}` });
-  if (alerts) keys.push({ label: "Alert level", colour: alerts.colour, width: 1, dash: [5, 4] });
+  if (alerts) keys.push({ label: `Alert level, ±${alerts.level} A`, colour: alerts.colour, width: 1, dash: [5, 4] });
   let [x, y] = [AXIS, 12];
   for (const { label, colour, area, ...line } of keys) {
     const length = 20 + textWidth(label);

@@ -53,6 +53,7 @@ function alertScores({ scores }) {
 }
 
 function alertLog({ log }, outcomes) {
+  if (!log.names.length) return []; // not here yet, which is not the same as empty
   const [times, outcome, lead, lasted] = ["time", "outcome", "lead_s", "lasted_s"].map((name) => log.column(name));
   const entries = new Map();
   for (const [row, entry] of log.column("entry").entries()) {
@@ -79,7 +80,7 @@ function outlook({ states, state }, level) {
   const [middle, lower, upper] = ["forecast", "lower", "upper"].map((name) => fixed(states.latest(name), 1));
   const probability = states.latest("probability");
   const chance = probability > 0.99 ? "Over 99%" : probability < 0.01 ? "Under 1%" : percent(probability);
-  const peak = `Expected peak ${middle}\u00a0A (80% interval ${lower} to ${upper}\u00a0A).`;
+  const peak = `Forecast peak ${middle}\u00a0A (80% interval ${lower} to ${upper}\u00a0A).`;
   return `${chance} chance of passing ${level}\u00a0A in the next 10\u00a0min. ${peak}`;
 }
 

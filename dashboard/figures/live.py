@@ -21,7 +21,7 @@ def live_figure(outlook: Outlook, span_s: int, current: bool) -> Figure:
     past = outlook.forecasts[outlook.forecasts["horizon_s"] == PAST_HORIZON_S]
     past = past.set_index(past["issued"] + pd.Timedelta(seconds=PAST_HORIZON_S))[:end]
     traces = [
-        band(past["lower"], past["upper"], COLOUR, window, name="80% interval, 1 min before", showlegend=True),
+        band(past["lower"], past["upper"], COLOUR, window, name="80% interval issued 1 min before", showlegend=True),
         line(outlook.readings, window, name="Reading"),
         *(_ahead(outlook) if current else []),
     ]
@@ -69,4 +69,8 @@ def _in_reach(outlook: Outlook, window: Window, level_a: float) -> bool:
 
 def _level(level_a: float) -> dict:
     across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "yref": "y", "y0": level_a, "y1": level_a}
-    return across | {"line": {"color": ALARM, "width": 1, "dash": "dot"}}
+    label = {"text": f"Alert level {abs(level_a):g} A", "textposition": "end", "font": {"color": ALARM, "size": 11}}
+    return across | {
+        "label": label | {"yanchor": "top" if level_a > 0 else "bottom"},
+        "line": {"color": ALARM, "width": 1, "dash": "dot"},
+    }

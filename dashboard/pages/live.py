@@ -14,7 +14,7 @@ from dashboard import kit
 from dashboard.figures.live import live_figure
 from dashboard.figures.style import Figure
 from dashboard.kit import Chart, Origin, Page, Region, Table, View
-from dashboard.replay.choices import parse_level
+from dashboard.replay.choices import PLACEHOLDER_LEVEL, parse_level
 from engine.errors import GicastError
 from engine.evaluation.alerts import CAVEAT
 from engine.evaluation.truth import with_truth
@@ -55,7 +55,12 @@ def _state(view: View) -> list[Component]:
     monitor, status = _chosen(view)
     outlook, now = _outlook(monitor), time.time()
     state, sentence = outlook.state(status, now)
-    words = [html.H2(HEADLINES[state], role="status"), html.P(sentence), html.P(CAVEAT, className="muted")]
+    words = [
+        html.H2(HEADLINES[state], role="status"),
+        html.P(sentence),
+        html.P(PLACEHOLDER_LEVEL, className="placeholder", hidden=monitor.level_file.exists()),
+        html.P(CAVEAT, className="muted"),
+    ]
     parts: list[Component] = [
         html.Section(words, id="live-state", className="alert-state", style={"--tone": f"var(--{TONES[state]})"})
     ]

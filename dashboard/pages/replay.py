@@ -10,7 +10,7 @@ from dashboard import kit
 from dashboard.kit import Page, Region, Table, View
 from dashboard.replay import downloads
 from dashboard.replay.alerting import alert_notes
-from dashboard.replay.choices import KEYS, MOST_HORIZONS, choices_of, level_of, parse_level
+from dashboard.replay.choices import KEYS, MOST_HORIZONS, PLACEHOLDER_LEVEL, choices_of, level_of, parse_level
 from dashboard.replay.serving import ROUTE, serve_chunk, setup
 from engine.errors import GicastError
 from engine.evaluation.alerts import CAVEAT, CLEAR_AFTER_S, CLEAR_PROBABILITY, RAISE_PROBABILITY
@@ -21,6 +21,10 @@ KEYBOARD = {"Space": "play", "← →": "a reading", "Shift ← →": "a minute"
 ALERT_RULE = (
     f"An alert is raised at a chance of {RAISE_PROBABILITY:.0%}, or by a reading at the level. It clears after "
     f"{duration(CLEAR_AFTER_S)} under {CLEAR_PROBABILITY:.0%}. The chance comes from the pretrained model."
+)
+ALERT_COUNTS = (
+    "These count every forecast, not the alerts of the log. "
+    "Persistence warns if the level was passed in the last ten minutes."
 )
 SCORE_HEADINGS = {"skill": "Skill", "rmse": "RMSE (A)", "mae": "MAE (A)", "r2": "R²", "coverage": "Coverage"}
 ALERT_HEADINGS = {
@@ -50,7 +54,7 @@ def _controls(view: View) -> Component:
     ]
     if run.settings.protocol == "causal":
         controls += [
-            kit.select("focus", "Band of", models, chosen.focus, w=244),
+            kit.select("focus", "80% interval of", models, chosen.focus, w=244),
             kit.text_input("level", "Alert level (A at the neutral)", f"{level_of(view):g}", w=170),
         ]
     return kit.toolbar(*controls)
@@ -96,19 +100,14 @@ def _alert_cards(view: View) -> list[Component]:
     state = [
         html.H2(id="replay-alert-words", role="status"),
         html.P(id="replay-alert-outlook"),
-        html.P(
-            "This level is a placeholder. Type the monitor's own above, and it is kept.",
-            id="replay-placeholder",
-            hidden=True,
-        ),
+        html.P(PLACEHOLDER_LEVEL, id="replay-placeholder", className="placeholder", hidden=True),
         html.P([CAVEAT, " ", kit.explained("How alerts work", ALERT_RULE)], className="muted"),
         *(html.P(note, className="look-ahead") for note in alert_notes(view)),
     ]
-    beside = "Each forecast counts, ten minutes after it. Persistence warns if the last ten minutes passed the level."
     return [
         html.Section(state, id="replay-alert", className="alert-state"),
         _table(view, "alert-log", "Alert log", ["Raised (UTC)", *_explained(LOG_HEADINGS), "Lasted"]),
-        _table(view, "alert-scores", "Alert scores so far", ["", *_explained(ALERT_HEADINGS)], beside),
+        _table(view, "alert-scores", "Alert scores so far", ["", *_explained(ALERT_HEADINGS)], ALERT_COUNTS),
     ]
 
 
@@ -155,7 +154,7 @@ DOWNLOADS = {
     "replay-frame": downloads.frame,
     "replay-scores": downloads.running_scores,
     "replay-alert-log": downloads.alert_log,
-    "replay-alert-scores": downloads.alert_scores,
+    "replay-alert-scores": downloads.running_alert_scores,
 }
 
 PAGE = Page(

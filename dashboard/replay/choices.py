@@ -15,6 +15,7 @@ SPANS_S = (10, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 10800, 21600, 4320
 # Together these keep the data of one view under a megabyte.
 MOST_SAMPLES_SHOWN = 1200
 MOST_HORIZONS = 3
+PLACEHOLDER_LEVEL = "This level is a placeholder. Type the monitor's own above, and it is kept."
 
 
 @dataclass(frozen=True)

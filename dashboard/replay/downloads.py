@@ -6,7 +6,7 @@ from dashboard.kit import View
 from dashboard.replay.alerting import alerts_at
 from dashboard.replay.choices import choices_of, level_of
 from dashboard.replay.sources import answer_times, played_span
-from engine.evaluation.alerts import log_history, running_alert_scores
+from engine.evaluation.alerts import alert_scores, log_history
 from engine.evaluation.scores import score
 from engine.record import nanoseconds
 
@@ -43,7 +43,6 @@ def alert_log(view: View) -> pd.DataFrame:
     return log.drop(columns=["entry", "known"]).assign(level_a=level_of(view)).reset_index(drop=True)
 
 
-def alert_scores(view: View) -> pd.DataFrame:
-    running = running_alert_scores(alerts_at(view, level_of(view)).states)
-    last = pd.concat({name: table.loc[: clock_of(view)].tail(1) for name, table in running.items()}, names=["source"])
-    return last.reset_index().assign(level_a=level_of(view))
+def running_alert_scores(view: View) -> pd.DataFrame:
+    scores = alert_scores(alerts_at(view, level_of(view)).states, clock_of(view))
+    return scores.reset_index().assign(level_a=level_of(view))

@@ -158,7 +158,7 @@ def running_alert_scores(states: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return tables
 
 
-def alert_scores(states: pd.DataFrame) -> pd.DataFrame:
-    """The contingency table over issue times, its scores and the Brier score, for "model" and "persistence"."""
-    last = {source: table.tail(1) for source, table in running_alert_scores(states).items()}
-    return pd.concat(last, names=["source"]).droplevel("known")
+def alert_scores(states: pd.DataFrame, clock: pd.Timestamp | None = None) -> pd.DataFrame:
+    """For "model" and "persistence", the contingency table, its scores and the Brier score as they stood at `clock`."""
+    last = {source: table.loc[:clock].tail(1) for source, table in running_alert_scores(states).items()}
+    return pd.concat(last, names=["source"]).reset_index("known")

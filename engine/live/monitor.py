@@ -74,6 +74,7 @@ class Monitor:
         self.folder, self.id = folder, folder.name
         self.reading_rows = Journal(folder / "readings.bin", READING)
         self.forecast_rows = Journal(folder / "forecasts.bin", FORECAST)
+        self.level_file = folder / "level.txt"
 
     @classmethod
     def named(cls, workspace: Workspace, name: str) -> "Monitor":
@@ -92,18 +93,17 @@ class Monitor:
 
     @property
     def level_a(self) -> float:
-        stored = self.folder / "level.txt"
-        return float(stored.read_text()) if stored.exists() else DEFAULT_LEVEL_A
+        return float(self.level_file.read_text()) if self.level_file.exists() else DEFAULT_LEVEL_A
 
     def set_level(self, level_a: float) -> None:
         if not 0 < level_a < math.inf:
             raise GicastError("An alert level is a number of amperes above zero.")
-        write_text(self.folder / "level.txt", repr(level_a))
+        write_text(self.level_file, repr(level_a))
 
     @property
     def revision(self) -> tuple[tuple[int, int], ...]:
         """Changes whenever the readings, the forecasts or the level do."""
-        files = (self.reading_rows.path, self.forecast_rows.path, self.folder / "level.txt")
+        files = (self.reading_rows.path, self.forecast_rows.path, self.level_file)
         return tuple((seen.st_mtime_ns, seen.st_size) for seen in (file.stat() for file in files if file.exists()))
 
     def readings(self, last: int | None = None) -> pd.Series:

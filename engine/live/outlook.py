@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from engine.evaluation.alerts import Alerts, assess
+from engine.evaluation.alerts import CLEAR_AFTER_S, CLEAR_PROBABILITY, Alerts, assess
 from engine.evaluation.exceedance import probability
 from engine.evaluation.truth import with_truth
 from engine.live.monitor import Monitor, Status
@@ -76,10 +76,13 @@ class Outlook:
         chance = self.alerts.states["probability"].iloc[-1]
         words = "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
         sentence = f"The chance of passing {self.level_a:g} A in the next ten minutes is {words}."
+        if abs(self.readings.iloc[-1]) >= self.level_a:
+            return "alert", f"The current is at or above {self.level_a:g} A."
         if self._alerting():
-            return "alert", f"The current is at or above {self.level_a:g} A." if abs(
-                self.readings.iloc[-1]
-            ) >= self.level_a else sentence
+            return (
+                "alert",
+                f"{sentence} The alert clears after {duration(CLEAR_AFTER_S)} under {CLEAR_PROBABILITY:.0%}.",
+            )
         moved = np.flatnonzero(self.readings.to_numpy() != self.readings.iloc[-1])
         still_s = (self.readings.index[-1] - self.readings.index[moved[-1] + 1 if len(moved) else 0]).total_seconds()
         if still_s >= STUCK_S:

@@ -15,7 +15,7 @@ from engine.live.tail import Tail
 from engine.pretrained.forecaster import Forecaster
 from engine.pretrained.schedule import HORIZONS_S, labelled
 from engine.readers import ReadOptions
-from engine.record import SECOND, nanoseconds, possible
+from engine.record import LARGEST_POSSIBLE_GIC_A, SECOND, nanoseconds, possible
 from engine.workspace import Workspace
 from engine.workspace.disk import if_free
 from engine.writing import replacing, write_csv
@@ -35,14 +35,19 @@ class Watcher:
 
     def poll(self) -> bool:
         """Take in what the logger has added. Returns whether that changed any reading."""
-        readings = possible(self.tail.read())
+        read = self.tail.read()
+        readings = possible(read)
         # One row from a clock gone wrong would stay the latest reading for good.
         ahead = nanoseconds(readings.index) > (time.time() + FURTHEST_AHEAD_S) * SECOND
         before = self.latest
         changed = self._take(readings[~ahead])
         update: dict[str, object] = {"bookmark": self.tail.bookmark.model_copy()}
-        if len(readings) or self.tail.problem:
-            update["problem"] = "Rows dated more than a day ahead are left out." if ahead.any() else self.tail.problem
+        if ahead.any():
+            update["problem"] = "Rows dated more than a day ahead are left out."
+        elif len(readings) < read.count():
+            update["problem"] = f"Readings beyond ±{LARGEST_POSSIBLE_GIC_A:,.0f} A are impossible, and are left out."
+        elif len(readings) or self.tail.problem:
+            update["problem"] = self.tail.problem
         if self.latest > before:
             update["arrived"] = min(self.tail.bookmark.modified_ns / SECOND, time.time())
         if (status := self.status.model_copy(update=update)) != self.status:

@@ -32,7 +32,7 @@ def test_scores_agree_with_the_scores_package():
     gic = walk(4000, cadence_s=10)
     level = gic.abs().quantile(0.7)
     states = alerts_for(gic, (gic.abs() / level).clip(0, 1) ** 40, level).states
-    found = alert_scores(states)
+    found = alert_scores(states).drop(columns="known")
     known = states.dropna()
     assert len(known) == len(states) - 60
 
@@ -49,6 +49,11 @@ def test_scores_agree_with_the_scores_package():
         ]
         assert min(expected) > 0
         assert found.loc[source].tolist() == pytest.approx([float(value) for value in expected])
+
+
+def test_scores_at_a_clock_count_only_the_forecasts_whose_ten_minutes_have_passed():
+    states = alerts_for(current(np.zeros(60), 60), np.zeros(60)).states
+    assert alert_scores(states, START + pd.Timedelta("15min"))["correct_negatives"].tolist() == [6, 6]
 
 
 def test_the_log_names_each_outcome():

@@ -121,6 +121,7 @@ def test_late_repeated_and_bad_rows_are_treated_as_in_a_finished_file(log):
             watcher.poll()
             problems.append(watcher.status.problem)
     assert [bool(problem) for problem in problems[:5]] == [False, False, False, True, True]
+    assert "beyond ±3,000 A" in problems[3]
     assert_as_offline(log, final)
 
 
