@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from engine.errors import GicastError
 from engine.readers import vocabulary
 from engine.readers.numbers import read_numbers
-from engine.readers.options import AmbiguityError, Choice, listed, shown
+from engine.readers.options import AmbiguityError, Choice, NoTableError, listed, shown
 from engine.readers.table import Table
 from engine.readers.vocabulary import CURRENT_UNITS, FIELD_UNITS, power_of
 from engine.record import LABELS, UNITS
@@ -16,7 +16,7 @@ from engine.record import LABELS, UNITS
 FILLS = [
     *(sign * fill for sign in (1, -1) for fill in (999.9, 999.99, 999.999, 9999, 9999.9, 9999.99, 9999.999)),
     *(sign * fill for sign in (1, -1) for fill in (99999, 99999.9, 99999.99, 999999, 999999.9, 9999999, 99999999)),
-    *(-999, -999.25, 88888, 88888.8, 88888.88, -32768, 32767, -7999),
+    *(-999, -999.25, 88888, 88888.8, 88888.88, -32768, 32767, -7999, -(2**31), 2**31 - 1, -999999999, 999999999),
 ]
 # A fill this large is no reading of that channel. Smaller ones, such as -999 mA, may well be.
 IMPOSSIBLE = {"gic": 999, "sym_h": 999}
@@ -137,7 +137,9 @@ def _only(table: Table, channel: str, columns: list[int]) -> int:
 def _ask_for_the_current(table: Table, labels: list[str]) -> None:
     if not labels:
         held = f" Its columns are {listed(table.labels)}." if table.header else ""
-        raise GicastError(f"{table.text.place(0)}: there are times, but no column of current, X, Y, Z or SYM-H.{held}")
+        raise NoTableError(
+            f"{table.text.place(0)}: {table.first_line} has a time, but no column of current, X, Y, Z or SYM-H.{held}"
+        )
     choices = [Choice("gic_column", label, f"{label} is the current") for label in labels]
     if len(labels) == 1:
         question = f"{table.file}: it is ambiguous whether the column {listed(labels)} is the current."

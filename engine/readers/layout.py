@@ -37,7 +37,10 @@ class Layout:
         return timed[0] if timed else self.kinds.index("number")
 
     def is_anchored(self, line: str) -> bool:
-        kind, usual = kind_of(self.cells(line)[self.anchor]), self.kinds[self.anchor]
+        cells, usual = self.cells(line), self.kinds[self.anchor]
+        kind = kind_of(cells[self.anchor])
+        if (kind, usual) == ("missing", "date") and "clock" in map(kind_of, cells):
+            kind = usual  # the date is written only when it changes
         return not re.match(COMMENT, line) and (kind == usual or {kind, usual} == {"stamp", "date"})
 
     def holds_number(self, line: str) -> bool:

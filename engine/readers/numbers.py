@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from engine.readers.options import AmbiguityError, Choice, shown
 from engine.readers.shapes import MISSING
 from engine.readers.table import Table
-from engine.readers.text import matches
+from engine.readers.text import holds, matches
 
 MARKS = {"point": ".", "comma": ","}
 # 1,234 may be about one or about a thousand. Any other use of a mark shows that it is the decimal one.
@@ -43,7 +43,7 @@ def read_numbers(table: Table, column: int) -> Numbers:
 
 
 def _parsed(cells: pa.Array, mark: str) -> Numbers:
-    if mark == "." or not pc.any(pc.match_substring(cells, ".")).as_py():
+    if mark == "." or not holds(cells, "."):
         plain = cells if mark == "." else pc.replace_substring(cells, ",", ".")
         try:
             values = pc.if_else(pc.equal(plain, ""), None, plain).cast(pa.float64()).to_numpy(zero_copy_only=False)
@@ -74,7 +74,8 @@ def _decimal_mark(table: Table, column: int, cells: pa.Array) -> str:
     """From the column itself, else from its neighbours, else from the delimiter where that leaves no doubt."""
     if table.options.decimal:
         return MARKS[table.options.decimal]
-    neighbours = [cell for other in table.columns if table.kinds[other] == "number" for cell in table.sample[other]]
+    if not (holds(cells, ".") or holds(cells, ",")):
+        return "."
     if mark := _shown_mark(pa.array(table.sample[column], pa.string())) or _shown_mark(cells):
         return mark
     doubtful = matches(cells, r"\d[.,]\d{3}")
@@ -82,6 +83,7 @@ def _decimal_mark(table: Table, column: int, cells: pa.Array) -> str:
         return "."
     row = int(doubtful.argmax())
     used = "," if "," in cells[row].as_py() else "."
+    neighbours = [cell for other in table.columns if table.kinds[other] == "number" for cell in table.sample[other]]
     elsewhere = _shown_mark(pa.array(neighbours, pa.string()))
     # Among numbers near 1.234, a bare 987 is far more likely to be one that needed no grouping.
     hundreds = matches(cells, r"^[^\d.,]*[1-9]\d\d[^\d.,]*$").any()

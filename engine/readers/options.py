@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from engine.errors import GicastError
 from engine.record import Provenance
 
-DateOrder = Literal["day-first", "month-first", "year-first", "day-of-year"]
+DateOrder = Literal["day-first", "month-first", "year-first", "year-day-month", "day-of-year"]
 
 
 class ReadOptions(BaseModel):

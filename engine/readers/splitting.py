@@ -12,7 +12,7 @@ from engine.errors import GicastError
 from engine.readers.layout import COMMENT, SPACES, Layout, find_header, find_layout, first_row, names_in
 from engine.readers.options import ReadOptions, shown
 from engine.readers.table import SEPARATOR, Table, spread
-from engine.readers.text import Text, matches
+from engine.readers.text import Text, holds, matches
 
 DELIMITER_NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", SPACES: "spaces"}
 MOST_LINES_IN_A_CELL = 10
@@ -23,7 +23,7 @@ ROWS_THAT_SET_THE_DECIMALS = 60
 
 def read_table(text: Text, options: ReadOptions, header: list[str] | None = None) -> Table:
     """`header` is for formats that name their columns somewhere else than above them."""
-    quoted = pc.any(pc.match_substring(text.lines, '"')).as_py()
+    quoted = any(holds(chunk, '"') for chunk in text.lines.chunks)
     text = _join_broken_cells(text) if quoted else text
     text = _out_of_one_column(text)
     layout = find_layout(text)

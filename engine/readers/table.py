@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.readers.options import SKIP_BAD_ROWS, AmbiguityError, ReadOptions
+from engine.readers.options import SKIP_BAD_ROWS, AmbiguityError, ReadOptions, shown
 from engine.readers.shapes import Kind, kind_of
 from engine.readers.text import Text
 from engine.readers.vocabulary import Name, plain
@@ -62,6 +62,9 @@ class Table:
     def unit_cell(self, column: int) -> str:
         return self.units[column] if column < len(self.units) else ""
 
+    def heading(self, columns: list[int]) -> str:
+        return " ".join(f"{self.title(column)} {self.unit_cell(column)}" for column in columns)
+
     @cached_property
     def names(self) -> list[Name]:
         return [Name.of(self.title(column)) for column in self.columns]
@@ -91,6 +94,10 @@ class Table:
         """Some cells of each column."""
         rows = [self.text.line(row).split(self.separator) for row in spread(len(self.text))]
         return [[" ".join(row[start:end]).strip(PADDING) for row in rows] for start, end in self.spans]
+
+    @property
+    def first_line(self) -> str:
+        return shown(self.text.line(0).replace(self.separator, " "), 60)
 
     @property
     def excerpt(self) -> str:

@@ -23,7 +23,7 @@ HEAD_LINES = 1000
 LONGEST_LINE = 20_000
 # Padding left by a power cut, DOS's end-of-file mark, and the byte-order marks of files that were joined.
 NOT_TEXT = dict.fromkeys("\0\x1a\x1f\ufeff\u200b\u200e\u200f", "")
-LOOKALIKES = dict(zip("０１２３４５６７８９．＋－：−\xa0\u202f\u2009\u3000", "0123456789.+-:-    ", strict=True))
+LOOKALIKES = dict(zip("０１２３４５６７８９．＋－：−‐‑\xa0\u202f\u2009\u3000", "0123456789.+-:---    ", strict=True))
 # Western text has its accents and signs alone or in short runs inside a word. Chinese has two bytes for each character.
 _ACCENT = "[À-ÖØ-öø-ÿŠšŽžŒœ]"
 WESTERN_RUN = re.compile(
@@ -68,6 +68,11 @@ class Text:
 
 def matches(cells: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
+
+
+def holds(cells: pa.Array, character: str) -> bool:
+    """Whether any cell has it. One search of all their bytes is far quicker than one for each cell."""
+    return character.encode() in (cells.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
 
 
 def release_memory() -> None:

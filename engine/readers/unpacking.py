@@ -18,7 +18,12 @@ MOST_MEMBERS = 2000
 DEEPEST_PACKING = 3
 PIECE = 2**22
 
-GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
+GZIP, ZIP, OLE = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+OTHER_KINDS = {
+    rb".{257}ustar": "a tar archive. Unpack it first, or pack its files as a zip",
+    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a": "packed in another way than zip or gzip. Unpack it first",
+    rb"PK.{28}mimetypeapplication/vnd\.oasis": "an OpenDocument file. Save it as .xlsx or CSV",
+}
 DESKTOP_LITTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|~\$|Thumbs\.db$|desktop\.ini$)")
 DAMAGE = (OSError, EOFError, ValueError, NotImplementedError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
@@ -55,10 +60,9 @@ def contents(path: Path, file: str) -> bytes:
 
 
 def is_workbook(data: bytes) -> bool:
-    """An .xlsx is a zip that lists a workbook in its closing directory; an .xls is an OLE container."""
-    return (data.startswith(ZIP) and b"xl/workbook." in data[-(2**18) :] and _lists_workbook(data)) or data.startswith(
-        b"\xd0\xcf\x11\xe0"
-    )
+    """An .xlsx is a zip that lists a workbook; an .xls is an OLE container."""
+    names = zipfile.ZipFile(io.BytesIO(data)).namelist() if data.startswith(ZIP) else []
+    return data.startswith(OLE) or any(name.startswith("xl/workbook.") for name in names)
 
 
 def unpack(file: str, data: bytes) -> list[Member]:
@@ -76,8 +80,9 @@ class _Unpacker:
         self.file, self.room, self.count = file, LARGEST_FILE, 0
 
     def members(self, part: str, data: bytes, depth: int) -> Iterator[Member]:
-        if data[257:262] == b"ustar":
-            raise GicastError(f"{self.file} is a tar archive. Unpack it first, or pack its files as a zip.")
+        for signature, what in OTHER_KINDS.items():
+            if re.match(signature, data[:300], re.DOTALL):
+                raise GicastError(f"{self.file} is {what}.")
         if is_workbook(data) or not data.startswith((GZIP, ZIP)):
             self.room -= _unpacked_size(data)
             if self.room < 0:
@@ -113,10 +118,6 @@ def _read(stream: IO[bytes] | gzip.GzipFile, room: int, file: str) -> bytes:
             raise too_large(file)
         whole.write(piece)
     return whole.getvalue()
-
-
-def _lists_workbook(data: bytes) -> bool:
-    return any(name.startswith("xl/workbook.") for name in zipfile.ZipFile(io.BytesIO(data)).namelist())
 
 
 def _unpacked_size(data: bytes) -> int:

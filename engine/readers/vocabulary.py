@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from engine.record import Provenance
 
 # Each unit as a power of ten of the ampere or the nanotesla. Letter case is ignored: nobody logs megaamperes.
-_AMPERE = "(?:a|amps?|amp[eè]res?)(?:[ _]?dc)?|安|安培"
+_AMPERE = "(?:[aа]|amps?|amp[eè]res?)(?:[ _]?dc)?|安|安培"
 CURRENT_UNITS = {
     rf"(?!adc$)(?:dc )?(?:{_AMPERE})": 0,
-    rf"(?:dc )?(?:m|milli-?|毫)(?:{_AMPERE})": -3,
-    rf"(?:dc )?(?:k|kilo-?|千)(?:{_AMPERE})": 3,
+    rf"(?:dc )?(?:[mм]|milli-?|毫)(?:{_AMPERE})": -3,
+    rf"(?:dc )?(?:[kк]|kilo-?|千)(?:{_AMPERE})": 3,
     rf"(?:dc )?(?:u|μ|micro-?|微)(?:{_AMPERE})": -6,
 }
 FIELD_UNITS = {
@@ -35,7 +35,7 @@ USUAL_WORDS = (
 )
 
 CURRENT = re.compile(
-    r"(?<![a-z])(?:gics?|i_?gic|currents?(?![a-z])|curr(?![a-z])|neutral|strom|courant)|current$|电流|電流|直流偏磁"
+    r"(?<![a-z])(?:gics?|i_?gic|currents?(?![a-z])|curr(?![a-z])|neutral|str[oöø]m|stroom|virta|courant|corri?ente|\bток\b)|current$|电流|電流|直流偏磁"
     r"|^(?:i|i[-_ ]?(?:n|dc|neut|\d+)|dc|amperage)$"
 )
 NOT_CURRENT = re.compile(
@@ -149,7 +149,7 @@ class Name:
     @property
     def unknown_ending(self) -> str:
         """The last word of "gic_furlongs", which stands where a unit would and may be one."""
-        ending = re.search(r"(?:gic|current|value|neutral)[-_. ]([a-z]{2,})$", self.words)
+        ending = re.search(r"(?:gic|current|value|neutral)[-_. ]([a-zà-ӿ]{2,})$", self.words)
         return ending[1] if ending and not re.fullmatch(f"{QUALIFIERS}|{USUAL_WORDS}", ending[1]) else ""
 
     @property

@@ -15,6 +15,7 @@ from engine.readers.text import Text, numbered, ordinary
 from engine.readers.unpacking import DAMAGE, ZIP
 
 MOST_CELLS = 30_000_000
+FAR_CELL = re.compile(rb'r="[A-Z](?:[A-Z]|\d{7})')
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c\b[^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
@@ -37,7 +38,8 @@ def _refuse_vast_sheets(file: str, archive: zipfile.ZipFile) -> None:
     """A sheet is loaded as a full rectangle, so one cell in its far corner would ask for hundreds of gigabytes."""
     for name in archive.namelist():
         width = height = 0
-        for cell in FILLED_CELL.finditer(archive.read(name)):
+        xml = archive.read(name)
+        for cell in FILLED_CELL.finditer(xml) if FAR_CELL.search(xml) else ():
             width, height = max(width, len(cell[1]) > 1 and _column_number(cell[1]), 26), max(height, int(cell[2]))
         if width * height > MOST_CELLS:
             raise GicastError(

@@ -17,7 +17,7 @@ Files = Annotated[list[Path], typer.Argument(metavar="FILE", help="The files of 
 
 HELP = {
     "zone": "The zone of times that state none, like Asia/Shanghai or UTC+8. UTC if not given.",
-    "date_order": "How to read a date like 03/04/2024.",
+    "date_order": "How to read a date like 03/04/2024 or 13-May-24.",
     "time_origin": "The date, or the starting time, of rows that have only a clock or elapsed seconds.",
     "fold": "Which hour is meant where the clocks went back and the rows do not show it.",
     "repeats": "Where most times repeat: keep the last row, or spread the rows evenly.",

@@ -1,9 +1,12 @@
 """Each way of saving a table gives the same record as the clean file, or an error that says where and why not."""
 
 import gzip
+import io
+import lzma
 
 import pandas as pd
 import pytest
+import xlwt
 
 from tests.readers.samples import AMPERES, TIMES, assert_clean, notes, read, refusal, table, values_of, workbook, zipped
 
@@ -105,6 +108,29 @@ def test_workbook_with_title_notes_sheet_and_split_times():
     assert_clean(read(workbook({"Data": [["Date", "Time", "GIC"], *split]})))
 
 
+def test_a_workbook_of_excel_97():
+    book, saved = xlwt.Workbook(), io.BytesIO()
+    book.add_sheet("Read me").write(0, 0, "Exported on 2024-06-17")
+    sheet = book.add_sheet("Data")
+    sheet.write(0, 0, "时间")
+    sheet.write(0, 1, "电流 (mA)")
+    for row, (time, value) in enumerate(zip(TIMES, AMPERES, strict=True), 1):
+        sheet.write(row, 0, pd.Timestamp(time).to_pydatetime(), xlwt.easyxf(num_format_str="d/m/yy h:mm"))
+        sheet.write(row, 1, value * 1000)
+    book.save(saved)
+    assert_clean(read(saved.getvalue(), "log.xls"))
+    assert "cannot be opened as a workbook" in str(refusal(saved.getvalue()[:700], "log.xls"))
+
+
+@pytest.mark.parametrize("name", ["Ток, мА", "GIC мА", "Corriente (mA)", "Strøm [mA]", "Virta_mA"])
+def test_the_current_in_other_languages(name):
+    assert_clean(read(table(f"time;{name}", "{t};{v}", ("1500", "\u2010250", "12000"))))
+
+
+def test_a_unit_in_an_unknown_encoding_is_not_taken_for_amperes():
+    assert "unit" in str(refusal(table("Время;GIC мА", "{t};{v}").encode("cp1251")))
+
+
 def test_sheets_are_joined_unless_they_are_different_monitors():
     def sheet(rows, factor=1):
         return [["time", "gic"], *([TIMES[row], AMPERES[row] * factor] for row in rows)]
@@ -117,7 +143,24 @@ def test_sheets_are_joined_unless_they_are_different_monitors():
 
 
 @pytest.mark.parametrize(
-    "cell", ["", "NaN", "NA", "n/a", "#N/A", "#DIV/0!", "null", "--", "inf", "-9999", "99999", "缺测"]
+    "cell",
+    [
+        "",
+        "NaN",
+        "NA",
+        "n/a",
+        "#N/A",
+        "#DIV/0!",
+        "null",
+        "--",
+        "inf",
+        "-9999",
+        "99999",
+        "缺测",
+        "#¡DIV/0!",
+        "#Н/Д",
+        "-2147483648",
+    ],
 )
 def test_missing_values(cell):
     assert values_of(read(table("time,gic", "{t},{v}", (cell, "-0.25", "12")))) == [None, -0.25, 12]
@@ -166,6 +209,9 @@ def test_a_bad_row_is_named_and_can_be_left_out(text, words):
         (table("time,gic", "{t},<{v}"), 'line 2: "<1.5" in "gic" is not a number'),
         (b"log.csv".ljust(257, b"\0") + b"ustar".ljust(255, b"\0") + CLEAN.encode(), "tar archive"),
         ("time\tgic\n#\n2024-05-13 22:10:00\tabc\n", "line 3"),
+        (lzma.compress(CLEAN.encode()), "Unpack it first"),
+        (table("date,time,gic", "{t:%Y-%m-%d,%H:%M:%S},{v}").replace("22:10:10", ""), "line 3"),
+        (table("time,gic", "20052012 {t:%H%M%S},{v}"), "is not a time"),
         ("", "is empty"),
         ("time,gic\n", "no rows"),
         (table("time,gic", "{t},"), "every value is missing"),

@@ -184,6 +184,13 @@ def hapi(parameters, rows):
     return "".join(f"#{line}\n" for line in json.dumps(info, indent=1).splitlines()) + rows
 
 
+@pytest.mark.parametrize("header", ["", "sep=;\n" + hapi([{"name": "Field_Vector", "size": [3]}, {"name": "F"}], "")])
+def test_hapi_saved_again_by_a_spreadsheet(header):
+    rows = "".join(f"2004-11-07T00:0{n}Z;38000.5;-1600;{z};45500;\n" for n, z in enumerate(["25000", "#N/A", "25000"]))
+    record = read(header + rows)
+    assert [values_of(record, name) for name in "xyz"] == [[38000.5] * 3, [-1600] * 3, [25000, None, 25000]]
+
+
 def test_hapi():
     rows = "2004-11-07T00:00Z,38000.5,-1600,25000,45500\n2004-11-07T00:01Z,99999.0,-1601,25001,99999.0\n"
     vector = {"name": "Field_Vector", "size": [3], "units": "nT", "fill": "99999.0"}

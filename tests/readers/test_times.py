@@ -16,7 +16,9 @@ FORMS = [
         "%H:%M:%S %d/%m/%Y",
     ),
     *(
-        "%d-%b-%y %H:%M:%S",
+        "%d-%b-%Y %H:%M:%S",
+        "%Y-%d-%b %H:%M:%S",
+        "%Y-%d-%m %H:%M:%S",
         "%d %B %Y %H:%M:%S",
         "%b %d, %Y %I:%M:%S%p",
         "%a, %d %b %Y %H:%M:%S GMT",

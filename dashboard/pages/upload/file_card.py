@@ -17,7 +17,12 @@ from engine.record import LABELS
 from engine.text import duration
 
 ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252", "gb18030": "GBK", "big5": "Big5"}
-DATE_ORDERS = {"day-first": "Day first", "month-first": "Month first", "year-first": "Year first"}
+DATE_ORDERS = {
+    "day-first": "Day, month, year",
+    "month-first": "Month, day, year",
+    "year-first": "Year, month, day",
+    "year-day-month": "Year, day, month",
+}
 OFFSETS = [f"UTC{hours:+03}:00" for hours in range(-12, 15) if hours]
 MOST_NOTES = 6
 MOST_CHOICES = 24

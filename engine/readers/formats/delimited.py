@@ -65,7 +65,7 @@ def _from_h_and_d(table: Table, h: np.ndarray | None, columns: dict[str, int]) -
     if h is None or "d" not in columns:
         table.notes.append("H or D was not read: X and Y can be made only from both.")
         return {}
-    written = f"{table.title(columns['d'])} {table.unit_cell(columns['d'])}"
+    written = table.heading([columns["d"]])
     stated = next((unit for unit, words in DECLINATION_UNITS.items() if words.search(written)), None)
     unit = table.options.declination_unit or stated
     if unit is None:

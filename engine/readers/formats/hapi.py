@@ -20,7 +20,7 @@ from engine.readers.text import Text
 from engine.readers.times import read_times
 from engine.readers.vocabulary import Name
 
-VECTOR_ROW = re.compile(r"\d{4}-[-\d]+T[\d:.]+Z((?:, ?[-+.\de]+){4})\s*")
+VECTOR_ROW = re.compile(r"\d{4}-[-\d]+[T ][\d:.]+(?:Z|[-+]\d\d:?\d\d)((?:[,;\t][^,;\t]*){4})[,;\s]*")
 EARTH_FIELD_NT = (20_000, 70_000)
 LARGEST_ANGLE = 360
 
@@ -49,31 +49,33 @@ class Info(BaseModel):
 
 
 def recognises(text: Text) -> bool:
-    return _has_header(text) or _is_bare_vector(text)
+    return _header_row(text) is not None or _is_bare_vector(text)
 
 
-def _has_header(text: Text) -> bool:
-    return bool(len(text) and re.match(r"#\s*\{", text.head[0]) and any('"parameters"' in line for line in text.head))
+def _header_row(text: Text) -> int | None:
+    first = next((row for row, line in enumerate(text.head[:20]) if re.match(r"#\s*\{", line)), None)
+    return first if any('"parameters"' in line for line in text.head) else None
 
 
 def _is_bare_vector(text: Text) -> bool:
     """INTERMAGNET sends X, Y, Z and F with no header. Only the earth's field has that length, and no angle for Y."""
-    rows = [VECTOR_ROW.fullmatch(line) for line in text.head[:-1] or text.head]
-    if not rows or not all(rows):
+    rows = [VECTOR_ROW.fullmatch(line.replace('"', "")) for line in text.head]
+    if not rows or not rows[0] or rows.count(None) > 1 + len(rows) // 10:
         return False
-    values = np.genfromtxt([row[1][1:] for row in rows if row], delimiter=",", ndmin=2)
+    cells = [re.sub("[;\t]", ",", row[1][1:]) for row in rows if row]
+    values = np.genfromtxt(cells, delimiter=",", comments=None, ndmin=2)
     x, y, z, _ = values[(np.abs(values[:, :3]) < EARTH_FIELD_NT[1]).all(axis=1)].T
     length = np.sqrt(x**2 + y**2 + z**2)
     return bool(len(x) and (length > EARTH_FIELD_NT[0]).all() and np.median(np.abs(y)) > LARGEST_ANGLE)
 
 
 def read(text: Text, options: ReadOptions) -> list[Reading]:
-    if not _has_header(text):
+    if (start := _header_row(text)) is None:
         table = read_table(text, options, header=["Time", "X", "Y", "Z", "F"])
         table.notes.append("The columns have no names, and were read as X, Y, Z and F, as INTERMAGNET sends them.")
         return [read_columns(table, read_times(table, utc_only=True), "HAPI")]
-    commented = text.matching("^#")
-    first = int(commented.argmin()) or len(text)
+    text = text.only(slice(start, None))
+    first = int(text.matching("^#").argmin()) or len(text)
     try:
         info = Info.model_validate(json.loads("\n".join(line[1:] for line in text.lines[:first].to_pylist())))
     except (ValueError, ValidationError, RecursionError) as error:
@@ -82,7 +84,8 @@ def read(text: Text, options: ReadOptions) -> list[Reading]:
         raise GicastError(f"{text.file} has a HAPI header, but no rows.")
     columns = [(*column, parameter.fill) for parameter in info.parameters for column in parameter.columns()]
     table = read_table(text.only(slice(first, None)), options, header=[name for name, _, _ in columns])
-    if len(columns) != text.line(first).count(",") + 1 and '"' not in text.line(first):
+    cells = table.text.line(0).split(table.separator)
+    if len(cells) < len(columns) or any(cell.strip() for cell in cells[len(columns) :]):
         raise GicastError(
             f"{text.place(first)}: the row does not have the {len(columns)} columns that the header lists."
         )

@@ -6,10 +6,11 @@ from engine.readers.reading import Reading
 from engine.readers.splitting import read_table
 from engine.readers.text import Text
 from engine.readers.times import read_times
+from engine.readers.vocabulary import letters
 
 
 def recognises(text: Text) -> bool:
-    lines = (line.lower() for line in text.head[:20])
+    lines = map(letters, text.head[:20])
     return any("sampledatetime" in line and ("gicmeasured" in line or "geobfield" in line) for line in lines)
 
 

@@ -6,9 +6,10 @@ import pyarrow.compute as pc
 
 from engine.readers.numbers import read_numbers
 from engine.readers.options import AmbiguityError, Choice, listed
+from engine.readers.shapes import kind_of
 from engine.readers.table import Table
 from engine.readers.times import counted
-from engine.readers.times.number_columns import since_midnight
+from engine.readers.times.part_columns import since_midnight
 from engine.readers.times.stamps import NO_TIME, TimeColumns, at_clock, read_stamps
 from engine.readers.times.zones import find_zone, zone_in
 from engine.readers.vocabulary import ZONE_COLUMN
@@ -32,6 +33,10 @@ def written(table: Table, columns: list[int]) -> TimeColumns | None:
         return _joined(table, [midnights[0], clocks[0]], days, table.cells(clocks[0]))
     if stamps:
         return _joined(table, [column := _one_of(table, stamps)], table.cells(column))
+    if clocks and not dates and kind_of(table.sample[clocks[0]][0]) == "stamp":
+        cells = table.cells(clocks[0])
+        days = pc.replace_substring_regex(cells, r"[ T]*\d+:\d.*", "")
+        return _joined(table, clocks[:1], days, pc.replace_substring_regex(cells, r"^.*?(\d+:\d)", r"\1"))
     if not dates:
         return None
     date = dates[0]
@@ -46,8 +51,15 @@ def written(table: Table, columns: list[int]) -> TimeColumns | None:
     return TimeColumns([*found.columns, *used], found.stamps, found.form)
 
 
-def _joined(table: Table, columns: list[int], *cells: pa.Array) -> TimeColumns:
+def _carried(dates: pa.Array, clocks: pa.Array) -> pa.Array:
+    """A date may be written only when it changes. With no clock beside it, it is not the time of a reading."""
+    latest = pc.fill_null_forward(pc.if_else(pc.equal(dates, ""), None, dates))
+    return pc.fill_null(pc.if_else(pc.equal(clocks, ""), None, latest), "")
+
+
+def _joined(table: Table, columns: list[int], dates: pa.Array, clocks: pa.Array | None = None) -> TimeColumns:
     """AM or PM, the zone and the milliseconds may each have a column of their own."""
+    cells = [dates] if clocks is None else [_carried(dates, clocks), clocks]
     extras = [
         column for column in table.of_kind(list(table.columns), "text") if table.mostly(column, r"[ap]\.?m\.?|[上下]午")
     ]

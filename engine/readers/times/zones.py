@@ -120,8 +120,7 @@ def to_utc(wall: np.ndarray, zone: tzinfo, table: Table) -> np.ndarray:
     if skipped.any():
         cause = f"{naive[skipped.argmax()]} never came in {zone}, where the clocks went forward"
         table.refuse(skipped, f"{cause} (if the logger kept one time all year, give the zone as an offset like UTC+1)")
-    rows = np.flatnonzero(wall != NO_TIME)
-    rows = rows[::-1] if is_newest_first(wall[rows]) else rows
+    rows = _as_taken(wall)
     for day in np.unique(wall[early != late] // DAY):
         twice = np.flatnonzero(((early != late) & (wall // DAY == day))[rows])
         second = _second_pass(wall[rows], twice, table, rows)
@@ -149,6 +148,12 @@ def _second_pass(wall: np.ndarray, twice: np.ndarray, table: Table, rows: np.nda
     return np.full(len(twice), table.options.fold == "second")
 
 
+def _as_taken(wall: np.ndarray) -> np.ndarray:
+    """The rows that have a time, in the order in which they were logged."""
+    rows = np.flatnonzero(wall != NO_TIME)
+    return rows[::-1] if is_newest_first(wall[rows]) else rows
+
+
 def is_newest_first(times: np.ndarray) -> bool:
     steps = np.diff(times)
     return bool((steps < 0).sum() > (steps > 0).sum())
@@ -156,17 +161,13 @@ def is_newest_first(times: np.ndarray) -> bool:
 
 def refuse_clock_changes(wall: np.ndarray, table: Table, zone: tzinfo, asked: bool, half_days: bool) -> None:
     """A clock that runs through the same times again would silently replace the earlier rows."""
-    rows = np.flatnonzero(wall != NO_TIME)
-    rows = rows[::-1] if is_newest_first(wall[rows]) else rows
+    rows = _as_taken(wall)
     times = wall[rows]
     steps = np.diff(times)
     slack = 2 * np.median(np.abs(steps[:1000])) + SECOND if len(steps) else 0
     for step in np.flatnonzero(steps < -HOUR // 3)[:1000]:
-        before, after, place = (
-            pd.Timestamp(times[step]),
-            pd.Timestamp(times[step + 1]),
-            table.text.place(rows[step + 1]),
-        )
+        before, after = pd.Timestamp(times[step]), pd.Timestamp(times[step + 1])
+        place = table.text.place(rows[step + 1])
         if (
             (before.hour, after.hour) == (12, 1)
             and steps[step] + 12 * HOUR <= slack
@@ -174,6 +175,8 @@ def refuse_clock_changes(wall: np.ndarray, table: Table, zone: tzinfo, asked: bo
             and before.date() == after.date()
         ):
             raise GicastError(f"{place}: the clock goes from 12 to 1 with no AM or PM. Save the times with 24 hours.")
+        if 0 < steps[step] + DAY <= slack and before.date() == after.date() and times[step + 1] not in times[:step]:
+            raise GicastError(f"{place}: the clock passes midnight, but the date stays {after:%Y-%m-%d}. Correct it.")
         sunday_night = after.day_of_week == 6 and after.hour < 4 and after.month in (3, 4, 9, 10, 11)
         on_the_hour = times[step + 1] % HOUR <= slack and 0 <= steps[step] + HOUR <= slack
         if sunday_night and on_the_hour and not asked and isinstance(zone, timezone):
