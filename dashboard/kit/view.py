@@ -3,12 +3,13 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 import flask
 import pandas as pd
+from cachetools.func import lru_cache  # unlike that of functools, it makes requests that come together read once
 from dash import State
 
 from dashboard.figures.series import Window, stamp

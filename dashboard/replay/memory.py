@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from cachetools import LRUCache, cached
 from dashboard.replay.stream import Stream
 from engine.evaluation.alerts import Alerts
 
-Kept = Stream | Alerts | pd.Series | pd.DataFrame
+Kept: TypeAlias = Stream | Alerts | pd.Series | pd.DataFrame
 T = TypeVar("T", bound=Kept)
 
 MOST_BYTES = 300_000_000

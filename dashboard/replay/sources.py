@@ -1,6 +1,7 @@
 """The streams of a finished run. Each decides from when its rows count as known."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from dashboard.kit import View
 from dashboard.replay.choices import SPANS_S
 from dashboard.replay.memory import remembered
 from dashboard.replay.stream import Stream
-from engine.evaluation.scores import Track, running_scores, tracks
+from engine.evaluation.scores import Track, running_scores
 from engine.evaluation.truth import answering_rows
 from engine.record import SECOND, cadence_of, nanoseconds, possible
 
@@ -77,42 +78,42 @@ def overview(view: View) -> Stream:
 
 def forecasts(view: View, horizon_s: float) -> Stream:
     """What each model said, known when it was issued."""
-    return _as_issued(_by_model(view, horizon_s), "forecast", "lower", "upper")
+    return _as_issued(_by_model(view, horizon_s, ["forecast", "lower", "upper"]))
 
 
 def modes(view: View, model: str, horizon_s: float) -> Stream:
     """Each mode's value at the issue time, which `persistence` holds, and its forecast."""
-    rows = view.workspace.runs.modes(view.run.id, model, horizon_s)
-    return _as_issued(((key["mode"], track) for key, track in tracks(rows, ["mode"])), "persistence", "forecast")
+    read = partial(view.workspace.runs.modes, view.run.id, model, horizon_s)
+    names = pd.unique(read(columns=["mode"]).get("mode", np.zeros(0)))
+    return _as_issued((name, read(name, ["issued", "persistence", "forecast"])) for name in names)
 
 
 def scores(view: View, horizon_s: float) -> Stream:
     """The scores so far, which take in a forecast when the reading that answers it arrives."""
-    columns = {}
-    for model, track in _by_model(view, horizon_s):
-        answered = np.isfinite(track.observed)
+    numbers, columns = ["forecast", "observed", "persistence", "lower", "upper"], {}
+    for model, rows in _by_model(view, horizon_s, numbers):
+        issued, answered = nanoseconds(rows["issued"]), rows["observed"].notna().to_numpy()
+        track = Track(issued, issued + round(horizon_s * SECOND), *(rows[name].to_numpy() for name in numbers))
         so_far = np.cumsum(track.scored())[answered]
         for name, running in running_scores(track).items():
             columns[f"{model}.{name}"] = np.concatenate([[np.nan], running], dtype=np.float32)[so_far]
-    return Stream(answer_times(view, track.issued[answered], horizon_s), columns)
+    return Stream(answer_times(view, issued[answered], horizon_s), columns)
 
 
-def _by_model(view: View, horizon_s: float) -> Iterator[tuple[str, Track]]:
+def _by_model(view: View, horizon_s: float, columns: list[str]) -> Iterator[tuple[str, pd.DataFrame]]:
     """One at a time, so that each is read into the memory of the last: fresh memory costs more than the reading."""
-    numbers = ["forecast", "observed", "persistence", "lower", "upper"]
     for model in view.run.models:
-        rows = view.workspace.runs.forecasts(view.run.id, model, horizon_s, "gic", ["issued", *numbers])
-        issued = nanoseconds(rows["issued"])
-        yield model, Track(issued, issued + round(horizon_s * SECOND), *(rows[name].to_numpy() for name in numbers))
+        yield model, view.workspace.runs.forecasts(view.run.id, model, horizon_s, "gic", ["issued", *columns])
 
 
-def _as_issued(named: Iterable[tuple[str, Track]], *columns: str) -> Stream:
+def _as_issued(tables: Iterable[tuple[str, pd.DataFrame]]) -> Stream:
     """All the models of a run forecast at the same times, and so do all the modes of a model."""
-    issued, values = np.zeros(0, np.int64), {}
-    for name, track in named:
-        issued = track.issued
-        values |= {f"{name}.{column}": getattr(track, column).astype(np.float32) for column in columns}
-    return Stream.of_lines(issued, values)
+    issued = np.zeros(0, np.int64)
+    columns: dict[str, np.ndarray] = {}
+    for name, rows in tables:
+        issued = nanoseconds(rows.pop("issued"))
+        columns |= {f"{name}.{column}": rows[column].to_numpy(np.float32) for column in rows}
+    return Stream.of_lines(issued, columns)
 
 
 def _within_sight(view: View, readings: pd.Series) -> pd.Series:

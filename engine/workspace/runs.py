@@ -121,9 +121,15 @@ class Runs(TaskShelf[Run]):
         return tables.read_table(path, columns, model=model, horizon_s=horizon_s, quantity=quantity)
 
     def modes(
-        self, run_id: str, model: str | None = None, horizon_s: float | None = None, mode: str | None = None
+        self,
+        run_id: str,
+        model: str | None = None,
+        horizon_s: float | None = None,
+        mode: str | None = None,
+        columns: Sequence[str] | None = None,
     ) -> pd.DataFrame:
-        return tables.read_table(self._file(run_id, "modes.parquet"), model=model, horizon_s=horizon_s, mode=mode)
+        path = self._file(run_id, "modes.parquet")
+        return tables.read_table(path, columns, model=model, horizon_s=horizon_s, mode=mode)
 
     def metrics(self, run_id: str) -> pd.DataFrame:
         """The scores of the summed current over the test interval, a row for each model and horizon."""

@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ from engine.record import SECOND, Channel, Record
 from engine.settings import RunSettings
 from engine.workspace import Workspace
 from tests.pretrained.monitors import ragged, record_of, stormy
-from tests.replay.played import BURST, START, stored_run, stormy_record
+from tests.replay.played import BURST, HYBRID, START, stored_run, stormy_record
 
 
 def unpacked(chunk):
@@ -67,6 +69,17 @@ def test_no_stream_depends_on_later_values_or_time_stamps(tmp_path, cut):
         assert one.index[0] < clock.value // 10**6
 
 
+def test_the_modes_stream_holds_each_stored_mode_and_is_empty_for_a_run_with_none(tmp_path):
+    workspace = Workspace.open(tmp_path)
+    run = stored_run(workspace, stormy_record())
+    table = stream_of(workspace, run, "modes", model=HYBRID, horizon=60)
+    stored = workspace.runs.modes(run.id, HYBRID, 60)
+    assert len(table.columns) == 1 + 2 * 5
+    for mode, rows in stored.groupby("mode"):
+        np.testing.assert_array_equal(table[f"{mode}.forecast"], rows["forecast"].astype("f4"))
+    assert stream_of(workspace, executed(workspace, stormy_record(), models=["autoregression"]), "modes").empty
+
+
 def test_lines_break_at_gaps_and_once_where_a_logger_slows():
     seconds = np.cumsum([0, 2, 2, 2, 2, 4, 2, 2, 2, 900, 2, 400, 2, 2, 2, 60, 60, 60, 61, 59])
     assert np.flatnonzero(Stream.of_lines(seconds * SECOND, {}).values[0]).tolist() == [5, 9, 11, 15]
@@ -92,6 +105,13 @@ def test_a_run_that_was_stored_without_its_peaks_replays_the_same_alerts(tmp_pat
     monkeypatch.undo()
     assert stored["alert"].any()
     pd.testing.assert_frame_equal(stream_of(workspace, without, "alerts", level=5), stored, check_exact=True)
+
+
+def test_a_run_of_the_first_release_has_no_file_of_peaks_and_still_has_alerts(tmp_path):
+    workspace = Workspace.open(shutil.copytree(Path(__file__).parents[1] / "ops/formats/1", tmp_path / "home"))
+    run = workspace.runs.get("177eab620751")
+    assert "peaks.parquet" not in run.checksums
+    assert stream_of(workspace, run, "alerts", level=0.001)["alert"].all()
 
 
 def test_chunks_are_bounded_and_join_up():
