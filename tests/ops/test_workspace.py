@@ -175,7 +175,7 @@ def test_a_damaged_file_is_named_and_harms_nothing_else(workspace, home, damage)
     finished_run(workspace, walk(1))
     run = finished_run(workspace, walk(2))
     files = [path for item_id in (run.id, run.storm_id) for path in home.glob(f"*/{item_id}/**/*.*")]
-    assert len(files) == 10
+    assert len(files) == 11
     for path in files:
         whole = path.read_bytes()
         DAMAGES[damage](path)
