@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from engine.command_line import parse_horizons, parse_list
 from engine.decomposition import Decomposer, decompose_record
+from engine.errors import GicastError
 from engine.evaluation import scores
 from engine.opening import open_source
 from engine.readers import ReadOptions, read_record
@@ -102,6 +103,8 @@ def forecast(source: Source, *, model: str = "pretrained") -> pd.DataFrame:
 
 def score(forecasts: pd.DataFrame, start: Time = None, end: Time = None) -> pd.DataFrame:
     """Scores of the forecasts that are for a time from `start` to `end`. A table of modes is scored by mode."""
+    if not {"issued", "forecast", "observed", "persistence"} <= set(forecasts):
+        raise GicastError("This table cannot be scored. Give the forecasts that `compare` or `forecast` returned.")
     by = scores.BY_MODE if "mode" in forecasts else scores.BY_MODEL
     origin = [column for column in ("provenance", "look_ahead") if column in forecasts]
     return scores.score(forecasts, [*by, *origin], utc(start), utc(end))

@@ -14,7 +14,11 @@ Time = str | datetime | None
 
 
 def utc(time: Time) -> pd.Timestamp | None:
-    return None if time is None else pd.to_datetime(time, utc=True)
+    """Text must be ISO 8601: pandas would guess whether 03/04/2024 is in March or in April."""
+    try:
+        return None if time is None else pd.to_datetime(time, utc=True, format="ISO8601")
+    except ValueError:
+        raise GicastError(f"Cannot read {time!r} as a time. Write it like 2004-11-08 07:50.") from None
 
 
 def frame_of(record: Record) -> pd.DataFrame:
@@ -24,6 +28,8 @@ def frame_of(record: Record) -> pd.DataFrame:
 
 
 def record_of(source: pd.DataFrame | pd.Series) -> Record:
+    if not isinstance(source, pd.DataFrame | pd.Series):
+        raise GicastError("A source is a pandas frame or series with times, a file, or the name of a stored storm.")
     frame = source.to_frame("gic") if isinstance(source, pd.Series) else source.rename(columns=lambda c: str(c).lower())
     frame = frame.set_index("time") if "time" in frame else frame
     if not isinstance(frame.index, pd.DatetimeIndex) or frame.index.hasnans:
