@@ -43,10 +43,12 @@ class Application(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Any:
+        gc.disable()  # imports leave little to collect, and looking for it is a fifth of their time
         from dashboard.wsgi import create_wsgi_app
 
         app = create_wsgi_app(self.workspace)
         gc.freeze()  # or each web process's collector would touch, and so copy, every page that they share
+        gc.enable()
         return app
 
 

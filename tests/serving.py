@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import requests
@@ -29,6 +30,16 @@ def wait_for(condition, what="the condition", timeout_s=PATIENCE_S):
 def chromium_path():
     """None if there is none on PATH, which makes Playwright use its own."""
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
+def deployment_block(language):
+    """The code block of docs/deployment.md that is in this language."""
+    manual = Path(__file__).parents[1] / "docs" / "deployment.md"
+    return re.search(rf"```{language}\n(.*?)```", manual.read_text(), re.DOTALL)[1]
+
+
+def deployment_settings(home):
+    return dict(line.split("=") for line in deployment_block("ini").splitlines()) | {"GICAST_HOME": str(home)}
 
 
 def is_gone(process):

@@ -18,7 +18,9 @@ from engine.workspace.tasks import StoppedError, TaskShelf
 log = logging.getLogger("gicast")
 
 AT_ONCE: dict[Lane, int] = {"long": 1, "short": 2}
-TRAINING_NICENESS = 10
+NICENESS: dict[Lane, int] = {"long": 10, "short": 5}
+# After a start, the web processes and the first browser need the processor more than a training does.
+TRAININGS_WAIT_S = 3
 POLL_S = 0.2
 ROUND_S = 2
 TIDY_EVERY_S = 60
@@ -28,6 +30,7 @@ class Worker:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.stopping = threading.Event()
+        self.trainings_from = time.monotonic() + TRAININGS_WAIT_S
 
     def run(self) -> None:
         """Work until a signal to stop. A second worker on the same workspace stands by until the first has gone."""
@@ -79,7 +82,8 @@ class Worker:
     def _work_on(self, task_id: str) -> None:
         shelf = self.workspace.shelf_of(task_id)
         try:
-            if self.stopping.is_set() or shelf.get(task_id).state != "queued":
+            pause_s = self.trainings_from - time.monotonic() if lane_of(shelf.get(task_id)) == "long" else 0
+            if self.stopping.wait(pause_s) or shelf.get(task_id).state != "queued":
                 return
             with shelf.working_on(task_id) as task:
                 log.info("Started %s %s (%s)", shelf.noun, task_id, task.kind)
@@ -92,7 +96,7 @@ class Worker:
             log.warning("Cannot work on %s %s. %s", shelf.noun, task_id, plain_message(error))
 
     def _supervise(self, shelf: TaskShelf, task: Run | Job) -> None:
-        child = process.TaskProcess(self.workspace, TRAINING_NICENESS if lane_of(task) == "long" else 0)
+        child = process.TaskProcess(self.workspace, NICENESS[lane_of(task)])
         try:
             for _ in child.doing(task.id):
                 if self.stopping.wait(POLL_S):

@@ -57,9 +57,9 @@ def remove_queue(workspace: Workspace) -> None:
 
 def empty_trash(workspace: Workspace) -> int:
     """Delete for good, and say how many items that was."""
-    with disk.lock(workspace.path, "edit"):
-        folders = [*(workspace.path / "trash").glob("*/*")]
-        for folder in folders:
+    folders = [*(workspace.path / "trash").glob("*/*")]
+    for folder in folders:
+        with disk.lock(workspace.path, "edit"), suppress(FileNotFoundError):  # one by one, so that nobody waits long
             shutil.rmtree(folder)
     return len(folders)
 

@@ -29,9 +29,10 @@ def test_results_equal_the_local_ones_also_when_a_worker_is_killed(tmp_path):
         run("forecast", *records, "-o", remote / "forecast", "--scheduler", address)
         assert sum(tasks_done(client).values()) == 4
 
-        # A lone record leaves a core idle, so its two grid candidates go out as tasks beside its three models.
+        # A lone record leaves a core idle, so its two grid candidates go out as tasks beside its three models and
+        # the forecast of its peaks.
         run("compare", records[0], "-o", tmp_path / "lone", *HYBRID, "--scheduler", address)
-        assert sum(tasks_done(client).values()) == 4 + 3 + 2
+        assert sum(tasks_done(client).values()) == 4 + 3 + 2 + 1
         assert_same_tables(tmp_path / "lone", local / "compare" / records[0].stem)
 
         command = [*GICAST, "compare", *records, "-o", remote / "compare", *HYBRID, "--scheduler", address]

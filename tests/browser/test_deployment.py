@@ -4,28 +4,18 @@ import re
 import shutil
 import socket
 import subprocess
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.ops.samples import finished_run, walk
-from tests.serving import Server, wait_for
-
-MANUAL = (Path(__file__).parents[2] / "docs" / "deployment.md").read_text()
-
-
-def block(language):
-    return re.search(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
-
-
-SETTINGS = dict(line.split("=") for line in block("ini").splitlines())
+from tests.serving import Server, deployment_block, deployment_settings, wait_for
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     home = tmp_path_factory.mktemp("deployed") / "home"
-    with Server(home, **SETTINGS | {"GICAST_HOME": str(home)}) as running:
+    with Server(home, **deployment_settings(home)) as running:
         yield running
 
 
@@ -37,7 +27,7 @@ def site(server, tmp_path):
     subprocess.run(certify.split(), cwd=tmp_path, check=True, capture_output=True)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    recipe = block("nginx").replace("/etc/ssl/gicast", str(tmp_path))
+    recipe = deployment_block("nginx").replace("/etc/ssl/gicast", str(tmp_path))
     recipe = recipe.replace("listen 443", f"listen 127.0.0.1:{port}")
     recipe = recipe.replace("http://127.0.0.1:8050", server.url.removesuffix("/gicast"))
     assert re.findall(r"listen \S+", recipe) == [f"listen 127.0.0.1:{port}"]
@@ -63,7 +53,7 @@ def test_a_colleague_logs_in_and_works_behind_nginx(site, server, page, problems
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_have_text("That is not the password.")
     assert "401" in problems.pop()
-    page.get_by_label("password").fill(SETTINGS["GICAST_PASSWORD"])
+    page.get_by_label("password").fill(server.environment["GICAST_PASSWORD"])
     page.keyboard.press("Enter")
     expect(page.locator(".js-plotly-plot").first).to_be_visible()
     assert page.url == link
