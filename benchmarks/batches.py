@@ -9,13 +9,12 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.records import STORMS
+from benchmarks.records import spread_of_records
 from benchmarks.report import publish
 from tests.batches.commands import assert_same_tables
 from tests.batches.dask_processes import dask_cluster
 from tests.serving import GICAST
 
-RECORDS = sorted(STORMS.glob("nerc/train/*/*.csv.gz"))
 FLEET, CORES = 4000, 100
 
 
@@ -33,7 +32,7 @@ def cpu_seconds(processes: list[subprocess.Popen]) -> float:
 
 
 def measure(title: str, command: list[str], count: int, folder: Path) -> tuple[dict, dict]:
-    arguments = [*command, *RECORDS[len(RECORDS) // count // 2 :: len(RECORDS) // count][:count]]
+    arguments = [*command, *spread_of_records(count)]
     local_s, _ = run(arguments, folder / "local")
     with dask_cluster(folder / "dask", workers=psutil.cpu_count()) as (address, processes):
         scheduler, *workers = processes.values()

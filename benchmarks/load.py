@@ -13,7 +13,7 @@ import shutil
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +22,10 @@ import requests
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.pages import zoom
+from benchmarks.records import usual_record
 from benchmarks.report import publish
 from engine import jobs
+from engine.record import Record
 from engine.settings import RunSettings
 from engine.sources.simulated import november_2004
 from engine.workspace import Run, Workspace
@@ -57,6 +59,16 @@ def crowd(workspace: Workspace, storms: int, runs: int) -> None:
         run = template.model_copy(update={"id": secrets.token_hex(6), "storm_id": storm.id, "storm_name": storm.name})
         folder = shutil.copytree(workspace.runs.folder(template.id), workspace.runs.folder(run.id))
         (folder / "run.json").write_text(run.model_dump_json())
+
+
+def studied_storm(seed: int) -> Record:
+    """The usual measured current, with simulated fields beside it so that there are five channels to draw."""
+    measured, simulated = usual_record(), november_2004(1, seed=seed)
+    later = measured.start - simulated.start
+    fields = {
+        name: replace(each, readings=each.readings.shift(freq=later)) for name, each in simulated.channels.items()
+    }
+    return Record(fields | {"gic": measured.gic}, f"Storm {seed}")
 
 
 def time_lists(home: Path) -> list[dict]:
@@ -203,7 +215,7 @@ def main() -> None:
         crowd(workspace, asked.storms, asked.runs)
         publish("Lists", time_lists(workspace.path))
 
-        storms = [workspace.storms.add(november_2004(1, seed=seed)) for seed in range(STUDIED_RUNS)]
+        storms = [workspace.storms.add(studied_storm(seed)) for seed in range(STUDIED_RUNS)]
         runs = [made_up_run(workspace, storm, SETTINGS) for storm in storms]
         for storm in storms:
             job = jobs.submit(workspace, "decompose", storm_id=storm.id, fingerprint=storm.fingerprint)

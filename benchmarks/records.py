@@ -22,3 +22,10 @@ def usual_record(samples: int = USUAL_SAMPLES) -> Record:
     values = np.resize(np.concatenate([readings, readings[::-1]]), samples)
     times = pd.date_range(readings.index[0], periods=samples, freq="1s")
     return Record({"gic": Channel.from_rows(times, values)}, f"{samples} samples")
+
+
+def spread_of_records(count: int) -> list[Path]:
+    """Files at even steps through the training storms, and so of every cadence and length."""
+    files = sorted(STORMS.glob("nerc/train/*/*.csv.gz"))
+    step = len(files) // count
+    return files[step // 2 :: step][:count]

@@ -1,5 +1,8 @@
 """How soon `gicast --help` answers, `gicast serve` has its first page drawn in an open browser, and work stops."""
 
+import itertools
+import os
+import signal
 import statistics
 import subprocess
 import tempfile
@@ -8,10 +11,13 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
+from benchmarks.records import usual_record
 from benchmarks.report import publish
+from engine.workspace import Workspace
 from tests.serving import GICAST, Server, chromium_path, is_gone, wait_for
 
 REPEATS = 3
+STOP_AFTER_S = (0.5, 1, 2, 4, 7, 10)
 
 
 def help_seconds() -> float:
@@ -41,7 +47,7 @@ def stop_seconds(home: Path) -> dict[str, list[float]]:
     with Server(home, GICAST_EXAMPLES="all") as server:
         runs = server.workspace.runs
         training = runs.list()[0].id
-        wait_for(lambda: "fits done" in runs.get(training).stage, "the training")
+        wait_for(lambda: runs.get(training).share > 0.2, "the training")
         timings = {}
         for work, processes, stop in (
             ("Cancel, to the end of the training's process", server.running(training), lambda: runs.cancel(training)),
@@ -54,13 +60,30 @@ def stop_seconds(home: Path) -> dict[str, list[float]]:
     return timings
 
 
+def command_stop_seconds(folder: Path) -> dict[str, list[float]]:
+    """A six-model `gicast compare` of the usual record, stopped at moments all through its work."""
+    workspace = Workspace.open(folder / "home")
+    command = [*GICAST, "compare", workspace.storms.add(usual_record()).name, "-o", folder / "out"]
+    environment = os.environ | {"GICAST_HOME": str(workspace.path)}
+    cancelled, interrupted = [], []
+    for after_s, timings in zip(STOP_AFTER_S, itertools.cycle([cancelled, interrupted])):
+        with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as process:
+            [run] = wait_for(lambda: [run for run in workspace.runs.list() if run.state == "running"], "the run")
+            time.sleep(after_s)
+            start = time.perf_counter()
+            workspace.runs.cancel(run.id) if timings is cancelled else process.send_signal(signal.SIGINT)
+        timings.append(time.perf_counter() - start)
+        assert workspace.runs.get(run.id).state == "cancelled"
+    return {"Cancel, to the end of `gicast compare`": cancelled, "Ctrl-C, to the end of `gicast compare`": interrupted}
+
+
 def main() -> None:
     timings = {"`gicast --help`": [help_seconds() for _ in range(3 * REPEATS)]}
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium_path())
         homes = [Path(folder, f"home{number}") for number in range(REPEATS)]
         first, again = ([serve_seconds(browser, home) for home in homes] for _ in range(2))
-        stops = stop_seconds(Path(folder, "stopped"))
+        stops = stop_seconds(Path(folder, "stopped")) | command_stop_seconds(Path(folder))
     timings["First `gicast serve`, to the drawn overview"] = [drawn for drawn, _ in first]
     timings["The same, to the baselines' forecasts"] = [stored for _, stored in first]
     timings["A later `gicast serve`, to the drawn overview"] = [drawn for drawn, _ in again]
