@@ -53,7 +53,7 @@ def hilbert(spectrum: HilbertSpectrum, window: Window) -> Figure:
         "colorscale": "Viridis",
         "colorbar": {
             "title": {"text": "Amplitude (A)", "side": "top", "font": {"size": 11}},
-            **{"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "len": 220, "lenmode": "pixels"},
+            **{"orientation": "h", "x": 1, "xanchor": "right", "y": 1.02, "len": 220, "lenmode": "pixels"},
             **{"thickness": 8, "outlinewidth": 0, "xpad": 0, "ypad": 4},
             **{"tickvals": decades.tolist(), "ticktext": [f"{10**decade:g}" for decade in decades]},
         },
@@ -62,5 +62,5 @@ def hilbert(spectrum: HilbertSpectrum, window: Window) -> Figure:
     }
     ticks = {"tickvals": PERIOD_TICKS_S, "ticktext": [*map(duration, PERIOD_TICKS_S)]}
     periods = axis("Period", type="log", showgrid=False, **ticks)
-    margin = {"l": 62, "r": 22, "t": 54, "b": 54}
+    margin = {"l": 62, "r": 28, "t": 54, "b": 54}
     return figure([image], 380, xaxis=time_axis(window, showgrid=False), yaxis=periods, margin=margin)

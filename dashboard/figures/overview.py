@@ -11,7 +11,7 @@ from dashboard.figures.stack import Panel, shade, stack
 from dashboard.figures.style import ACCENT, ALARM, INK, MUTED, WARNING, Figure, Trace, as_model, faint, label
 from engine.derived import by_interval, horizontal_rate
 from engine.marks import Mark
-from engine.record import LABELS, UNITS, Record
+from engine.record import LABELS, UNITS, Record, possible
 from engine.result import PEAK_HORIZON_S
 from engine.text import number
 
@@ -85,9 +85,20 @@ def channels_figure(
     for key in (key for key in layout if key.startswith("yaxis")):
         layout[key] |= {"nticks": max(layout[key]["nticks"], 5), "tickformat": "~f"}
         layout[key]["title"]["standoff"] = 66  # the margin stops every title at the same place
+    if "gic" in series:
+        layout["yaxis"] |= _scale_of_possible(window.of(series["gic"]))
     if flags:
         layout[f"yaxis{len(panels)}"] |= {"visible": False, "range": [len(flags) - 0.65, -0.8]}
     return figure
+
+
+def _scale_of_possible(gic: pd.Series) -> dict[str, Any]:
+    """Readings that no transformer could carry run off the panel, or one wrapped value would flatten the storm."""
+    sound = possible(gic)
+    if not 0 < len(sound) < gic.count():
+        return {}
+    room = 0.15 * (sound.max() - sound.min()) or 1
+    return {"range": [float(sound.min() - room), float(sound.max() + room)]}
 
 
 def _panels(series: Mapping[str, pd.Series], window: Window) -> list[Panel]:
@@ -103,7 +114,7 @@ def _panels(series: Mapping[str, pd.Series], window: Window) -> list[Panel]:
         height = others if name != lead else 190 if len(series) > 3 else 300
         panels.append(Panel(TITLES[name], [trace], height))
     if [*series] == ["gic"]:
-        peaks = by_interval(series["gic"].abs(), PEAK_HORIZON_S, "max")
+        peaks = by_interval(possible(series["gic"]).abs(), PEAK_HORIZON_S, "max")
         peaks.index += pd.Timedelta(seconds=PEAK_HORIZON_S / 2)
         bars = line(peaks, window, colour=GREY, name="10-minute peak (A)")
         bars |= {

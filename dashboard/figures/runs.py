@@ -37,12 +37,12 @@ def _curve(loss: str, colour: str, **trace: Any) -> Trace:
 def learning_curves(curves: pd.DataFrame) -> Figure:
     """Two panels a row, one for each model. `curves` holds one network of each."""
     models = list(curves["model"].unique())
-    rows, width = (len(models) + 1) // 2, 0.45 if len(models) > 1 else 1
+    rows, width = (len(models) + 1) // 2, 0.43 if len(models) > 1 else 1
     total = rows * (PANEL_HEIGHT + BETWEEN) - BETWEEN
     traces, layout, headings = [], {}, []
     for number, model in enumerate(models):
         own, n = curves[curves["model"] == model], str(number + 1) if number else ""
-        left, top = number % 2 * 0.55, 1 - number // 2 * (PANEL_HEIGHT + BETWEEN) / total
+        left, top = number % 2 * 0.57, 1 - number // 2 * (PANEL_HEIGHT + BETWEEN) / total
         across, up = [left, left + width], [max(top - PANEL_HEIGHT / total, 0), top]
         layout[f"xaxis{n}"] = axis("Epoch", domain=across, anchor=f"y{n}", dtick=int(own["epoch"].max()) // 12 + 1)
         layout[f"yaxis{n}"] = axis("Loss (scaled)", domain=up, anchor=f"x{n}", exponentformat="none")
@@ -51,6 +51,7 @@ def learning_curves(curves: pd.DataFrame) -> Figure:
         placed = {"x": own["epoch"].to_numpy(), "xaxis": f"x{n}", "yaxis": f"y{n}", "showlegend": False}
         traces += [_curve(loss, MODEL_COLOURS[model], y=own[loss].to_numpy(), **placed) for loss in LOSSES]
     traces += [_curve(loss, MUTED, x=[None], y=[None]) for loss in LOSSES]
-    layout["legend"] = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom", "itemclick": False}
-    layout["margin"] = {"l": 62, "r": 14, "t": 32, "b": 52}
-    return figure(traces, total + 84, annotations=headings, showlegend=True, **layout)
+    layout["legend"] = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1 + 20 / total, "yanchor": "bottom"}
+    layout["legend"]["itemclick"] = False
+    layout["margin"] = {"l": 62, "r": 14, "t": 48, "b": 52}
+    return figure(traces, total + 100, annotations=headings, showlegend=True, **layout)

@@ -11,7 +11,7 @@ from dashboard.figures.style import INK, MODEL_COLOURS, MUTED, Figure, Trace, as
 from engine.names import MODEL_LABELS
 from engine.text import duration, mode_label, number
 
-NAMES_ON_THE_LEFT = {"l": 200, "r": 14, "t": 22, "b": 44}
+NAMES_ON_THE_LEFT = {"l": 205, "r": 14, "t": 22, "b": 44}
 UNDER_A_LEGEND = {"l": 62, "r": 14, "t": 6, "b": 44}
 NOTHING_SCORED = "No forecast in this window has a reading to be scored against."
 ERROR_BINS = 61
@@ -31,7 +31,7 @@ def whiskers(rows: pd.DataFrame, colour: str) -> dict[str, Any]:
 
 
 def _rows_of_names(traces: list[Trace], count: int, x_axis: dict[str, Any], **layout: Any) -> Figure:
-    names = axis(type="category", autorange="reversed", showgrid=False, ticks="")
+    names = axis(type="category", autorange="reversed", showgrid=False, ticks="", ticklabelstandoff=5)
     return figure(traces, max(250, 70 + 30 * count), xaxis=x_axis, yaxis=names, margin=NAMES_ON_THE_LEFT, **layout)
 
 

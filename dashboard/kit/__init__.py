@@ -21,6 +21,7 @@ from dashboard.kit.controls import (
     labelled,
     multi_select,
     on_click,
+    paged,
     preset,
     segmented,
     select,

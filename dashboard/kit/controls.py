@@ -1,8 +1,9 @@
 """Controls that write one key of the address. They need no callback: whatever has that key is redrawn."""
 
 import json
+import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import dash_mantine_components as dmc
 from dash import Dash, Input, html
@@ -10,6 +11,10 @@ from dash.development.base_component import Component
 
 from dashboard.kit.components import attributes, navigate
 from dashboard.kit.view import ADDRESS, View, in_address
+
+T = TypeVar("T")
+
+ITEMS_IN_A_PAGE = 15
 
 
 def _data(options: Mapping[Any, str]) -> list[dict[str, str]]:
@@ -47,6 +52,16 @@ def switch(key: str, label: str, on: bool) -> Component:
 def text_input(key: str, label: str, value: str, **props: Any) -> Component:
     """Written on Enter, or on leaving the field."""
     return dmc.TextInput(id={"key": key}, label=label, value=value, debounce=True, **props)
+
+
+def paged(view: View, items: Sequence[T]) -> tuple[Sequence[T], Component]:
+    """The items on the page that the key `page` names, and the line that counts them and turns the pages."""
+    pages = range(1, math.ceil(len(items) / ITEMS_IN_A_PAGE) + 1)
+    page = view.choice("page", pages)
+    first, stop = (page - 1) * ITEMS_IN_A_PAGE, min(page * ITEMS_IN_A_PAGE, len(items))
+    count = html.Span(f"{first + 1:,} to {stop:,} of {len(items):,}", className="muted")
+    turns = [preset(text, page=to) for text, to in [("Previous", page - 1), ("Next", page + 1)] if to in pages]
+    return items[first:stop], html.Div([count, *turns], className="buttons")
 
 
 def time_input(view: View, key: str, label: str, placeholder: str) -> Component:

@@ -26,7 +26,7 @@ def column(field: str, heading: str, form: str = "", term: str = "", **options: 
 def model_column(field: str = "model") -> dict[str, Any]:
     """A column of models' names, shown by label and colour."""
     models = {name: [label, MODEL_COLOURS[name]] for name, label in MODEL_LABELS.items()}
-    return column(field, "Model", cellRenderer="Model", cellRendererParams={"models": models}, minWidth=236, flex=2.4)
+    return column(field, "Model", cellRenderer="Model", cellRendererParams={"models": models}, minWidth=122, flex=2.6)
 
 
 def grid_rows(frame: pd.DataFrame) -> list[dict[str, Any]]:
@@ -44,7 +44,7 @@ def grid(id: str | dict, frame: pd.DataFrame, columns: Sequence[dict[str, Any]],
         id=id,
         rowData=grid_rows(frame),
         columnDefs=list(columns),
-        defaultColDef={"flex": 1, "minWidth": 78, "cellDataType": False},
+        defaultColDef={"flex": 1, "minWidth": 52, "wrapHeaderText": True, "cellDataType": False},
         dashGridOptions=options | props.pop("dashGridOptions", {}),
         className="grid",
         style={"height": None},

@@ -16,13 +16,13 @@ from engine.evaluation.scores import most_active_window
 from engine.studies.published import WINDOWS
 from engine.text import duration, span
 
-SKILL = column("skill", "Skill", ".3f", "skill", minWidth=64)
+SKILL = column("skill", "Skill", ".3f", "skill")
 _RANGE = "params.value == null ? '–' : d3.format('.3f')(params.value) + ' to ' + d3.format('.3f')(params.data.high)"
-BOUNDS = column("low", "95% interval", ".3f", "bootstrap", valueFormatter={"function": _RANGE}, minWidth=132, flex=1.5)
+BOUNDS = column("low", "95% interval", ".3f", "bootstrap", valueFormatter={"function": _RANGE}, minWidth=68, flex=1.5)
 ERRORS = [
-    column("r2", "R²", ".4f", "r2", minWidth=70),
+    column("r2", "R²", ".4f", "r2"),
     column("rmse", "RMSE (A)", ".3r", "rmse"),
-    column("mae", "MAE (A)", ".3r", "mae", minWidth=70),
+    column("mae", "MAE (A)", ".3r", "mae"),
 ]
 
 

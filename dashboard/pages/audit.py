@@ -12,6 +12,7 @@ from dashboard.figures import audit as figures
 from dashboard.figures.audit import SUBJECTS
 from dashboard.kit import Chart, Page, Table, View
 from dashboard.kit.scoring import BOUNDS, ERRORS, SKILL
+from dashboard.kit.storm_job import StormJob
 from engine import jobs
 from engine.errors import GicastError
 from engine.evaluation.plan import estimate_seconds
@@ -33,6 +34,7 @@ EXPLANATION = [
 ]
 MODES = {mode: f"IMF {mode}" for mode in range(1, audit.MODES_SHOWN + 1)}
 DEFAULT_MODE = 3
+PICTURE_JOB = StormJob("revisions", "Drawing how a mode changes", "The picture could not be made")
 
 
 def _runs(view: View) -> Audit:
@@ -52,19 +54,8 @@ def _score_rows(view: View) -> pd.DataFrame:
     return scores.assign(subject=scores["subject"].map(SUBJECTS))
 
 
-def _picture_arguments(view: View) -> dict[str, Any]:
-    return {"storm_id": view.storm.id, "fingerprint": view.storm.fingerprint}
-
-
-def _picture_job(view: View) -> Job:
-    arguments = _picture_arguments(view)
-    return jobs.latest(view.workspace, "revisions", **arguments) or jobs.submit(
-        view.workspace, "revisions", **arguments
-    )
-
-
 def _revisions(view: View) -> tuple[dict[str, Any], int]:
-    job = jobs.latest(view.workspace, "revisions", **_picture_arguments(view))
+    job = PICTURE_JOB.latest(view)
     if not job or not isinstance(job.result, dict):
         raise GicastError("The picture is not ready. Open the Look-ahead audit page to make it.")
     return job.result, view.choice("imf", [*MODES], DEFAULT_MODE) - 1
@@ -90,8 +81,8 @@ SCORES = Table(
     "Scores of the four runs",
     _score_rows,
     [
-        kit.column("subject", "Record", minWidth=110),
-        kit.column("protocol", "Protocol"),
+        kit.column("subject", "Record", flex=1.3),
+        kit.column("protocol", "Protocol", minWidth=58),
         kit.model_column(),
         SKILL,
         BOUNDS,
@@ -157,18 +148,15 @@ def _runs_card(view: View, runs: Audit) -> Any:
 
 
 def _picture(view: View, job: Job) -> list[Any]:
-    if job.active:
-        return [kit.waiting("Drawing how a mode changes", job.stage, job.share)]
     if job.state != "done":
-        again = dmc.Button("Try again", id="audit-again", variant="default")
-        return [kit.empty("The picture could not be made", job.error or job.stage, again, sign="warning")]
+        return [PICTURE_JOB.stand_in(job)]
     return [kit.toolbar(kit.segmented("imf", "Mode", MODES, _revisions(view)[1] + 1)), PICTURE(view)]
 
 
 def _layout(view: View) -> Any:
     if "gic" not in view.storm.channels:
         return kit.no_current(view)
-    runs, job = _runs(view), _picture_job(view)
+    runs, job = _runs(view), PICTURE_JOB.latest(view) or PICTURE_JOB.submit(view)
     why = kit.card("What look-ahead is", html.Div([*map(html.P, EXPLANATION)], className="prose"))
     if all(run and run.state == "done" for run in runs.values()):
         content = [
@@ -190,7 +178,7 @@ def _register(app: Dash) -> None:
 
     kit.on_click(app, "audit-start", lambda view: audit.start_audit(view.workspace, view.storm))
     kit.on_click(app, "audit-cancel", cancel)
-    kit.on_click(app, "audit-again", lambda view: jobs.submit(view.workspace, "revisions", **_picture_arguments(view)))
+    PICTURE_JOB.register(app)
 
 
 PAGE = Page(

@@ -49,13 +49,13 @@ SCORES = Table(
     "Scores in this window",
     scores.scores,
     [
-        kit.model_column() | {"pinned": "left", "width": 236, "flex": None},
+        kit.model_column(),
         SKILL,
         BOUNDS,
         *ERRORS,
-        kit.column("lag_s", "Lag (s)", ".2f", "lag", minWidth=64),
-        kit.column("coverage", "Coverage", ".1%", "coverage"),
-        kit.column("n", "Forecasts", ",d"),
+        kit.column("lag_s", "Lag (s)", ".2f", "lag", minWidth=46),
+        kit.column("coverage", "Coverage", ".1%", "coverage", minWidth=60),
+        kit.column("n", "Forecasts", ",d", minWidth=62),
     ],
     KEYS,
     origin=_both_runs,
@@ -101,9 +101,9 @@ DIFFERENCES = Table(
     [
         kit.model_column(),
         kit.model_column("other") | {"headerName": "Against"},
-        kit.column("difference", "Skill gained", "+.3f", minWidth=100),
+        kit.column("difference", "Skill gained", "+.3f"),
         BOUNDS,
-        kit.column("verdict", "Verdict", minWidth=130),
+        kit.column("verdict", "Verdict", type="rightAligned", flex=1.4),
     ],
     KEYS,
     about="Both are resampled on the same blocks, so they can differ although their own intervals overlap. "
@@ -142,7 +142,7 @@ PUBLISHED = Table(
     lambda view: published_scores(),
     [
         kit.model_column(),
-        kit.column("window", "Window (UTC)", minWidth=190, flex=2),
+        kit.column("window", "Window (UTC)", flex=2),
         kit.column("r2", "R²", ".3f"),
         kit.column("rmse", "RMSE (A)", ".2f"),
         kit.column("mae", "MAE (A)", ".2f"),
@@ -170,7 +170,7 @@ def _beside_control(view: View) -> Any:
     hint = "Choose a second run" if others else "This storm has no other run"
     options, chosen = {run.id: kit.run_label(run) for run in others}, view.get("beside") or None
     return kit.select(
-        "beside", "Beside run", options, chosen, placeholder=hint, clearable=True, disabled=not others, w=290
+        "beside", "Beside run", options, chosen, placeholder=hint, clearable=True, disabled=not others, w=250
     )
 
 
@@ -194,7 +194,7 @@ def _layout(view: View) -> list[Any]:
     if "B" in scores.sides(view):
         run = {"function": "params.value + ', ' + params.data.protocol"}
         model, *numbers = SCORES.columns
-        table = replace(SCORES, columns=[model, kit.column("side", "Run", valueFormatter=run), *numbers])
+        table = replace(SCORES, columns=[model, kit.column("side", "Run", valueFormatter=run, minWidth=44), *numbers])
     download = kit.link_button("Download the report", f"report/{view.run.id}.html", download="")
     errors = kit.switch("errors", "Overlay the errors", _shows_errors(view))
     tabs = {name: title for name, (title, _) in TABS.items()}

@@ -2,22 +2,23 @@
 
 from typing import Any
 
-import dash_mantine_components as dmc
 import pandas as pd
+from dash import html
 
 from dashboard import kit
 from dashboard.figures import decomposition as figures
 from dashboard.figures.series import Window
 from dashboard.figures.style import Figure
 from dashboard.kit import WINDOW, Chart, Page, Region, Table, View
-from engine import jobs
+from dashboard.kit.storm_job import StormJob
+from engine.record import LARGEST_POSSIBLE_GIC_A
 from engine.studies import whole_record
 from engine.studies.whole_record import Decomposition, decomposition_file, read_decomposition
 from engine.text import mode_label, number
-from engine.workspace import Job
 
 USES_WHOLE_RECORD = "Uses look-ahead: the whole record is decomposed, so each mode depends on later samples"
 MOST_SPECTRUM_COLUMNS_IN_CSV = 4000
+JOB = StormJob("decompose", "Decomposing the record", "The decomposition failed")
 
 
 def _origin(view: View) -> kit.Origin:
@@ -87,21 +88,18 @@ SUMMARY = Table(
 )
 
 
-def _arguments(view: View) -> dict[str, Any]:
-    return {"storm_id": view.storm.id, "fingerprint": view.storm.fingerprint}
-
-
-def _submit(view: View) -> Job:
-    return jobs.submit(view.workspace, "decompose", **_arguments(view))
-
-
 def _until_stored(view: View) -> kit.Unfinished:
-    job = jobs.latest(view.workspace, "decompose", **_arguments(view))
-    if job and job.state in ("failed", "cancelled"):
-        again = dmc.Button("Try again", id="decomposition-again")
-        return kit.Unfinished(kit.empty("The decomposition failed", job.error or job.stage, again, sign="warning"))
-    job = _submit(view)
-    return kit.Unfinished(kit.waiting("Decomposing the record", job.stage, job.share))
+    job = JOB.latest(view)
+    if not job or job.state == "done":  # the cache may have dropped what it made
+        job = JOB.submit(view)
+    return kit.Unfinished(JOB.stand_in(job))
+
+
+def _caution(view: View) -> Any:
+    if not (view.record.gic.readings.abs() > LARGEST_POSSIBLE_GIC_A).any():
+        return None
+    cause = f"Readings beyond ±{LARGEST_POSSIBLE_GIC_A:,.0f} A are faults of the monitor, and they swamp these modes. "
+    return kit.notice([cause, html.A("Exclude them on the Overview", href=view.link("/")), "."], "warning")
 
 
 def _layout(view: View) -> Any:
@@ -117,7 +115,7 @@ def _layout(view: View) -> Any:
         ("Strongest", mode_label(strongest["mode"]), f"{number(strongest['variance_share'], '.1%')} of the variance"),
         ("Ensemble", f"{whole_record.TRIALS} trials", f"{whole_record.SIFTS} sifts a mode, seed {whole_record.SEED}"),
     )
-    return [facts, WINDOW_BAR(view), MODES(view), SPECTRUM(view), SUMMARY(view)]
+    return [facts, _caution(view), WINDOW_BAR(view), MODES(view), SPECTRUM(view), SUMMARY(view)]
 
 
 PAGE = Page(
@@ -128,5 +126,5 @@ PAGE = Page(
     layout=_layout,
     parts=[WINDOW_BAR, MODES, SPECTRUM, SUMMARY],
     origin=_origin,
-    register=lambda app: kit.on_click(app, "decomposition-again", _submit),
+    register=JOB.register,
 )

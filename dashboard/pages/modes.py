@@ -130,7 +130,7 @@ SCORES = Table(
         kit.column("mode", "Mode", term="imf", sortable=False),
         SKILL,
         *ERRORS,
-        kit.column("share", "Share of the error", ".1%", minWidth=130),
+        kit.column("share", "Share of the error", ".1%"),
     ],
     KEYS,
     about="Skill is against persistence of the same mode.",

@@ -1,6 +1,5 @@
 """Every stored storm, the trash, and the catalogue of public storms."""
 
-import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -20,7 +19,6 @@ from engine.sources import catalogue
 from engine.text import duration, number, span, when
 from engine.workspace import Storm
 
-PAGE_SIZE = 15
 MOST_TRASHED_SHOWN = 50
 ORDERS: dict[str, tuple[str, Callable[[Storm], Any]]] = {
     "added": ("Last added", lambda storm: -storm.created.timestamp()),
@@ -86,17 +84,10 @@ def _list(view: View) -> Component:
         return kit.empty("No storm matches", "Search by name, date, channel, provenance or file name.")
     if not storms:
         return kit.empty("No storm is stored yet", "Upload a record of your own, or fetch a public storm below.")
-    pages = range(1, math.ceil(len(storms) / PAGE_SIZE) + 1)
-    page = view.choice("page", pages)
-    shown = storms[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
+    shown, paging = kit.paged(view, storms)
     head = html.Tr([html.Th(each) for each in ("Storm", "Trace", "Span", "Cadence", "Peak", "Channels", "")])
     table = html.Table([html.Thead(head), html.Tbody([_row(view, storm) for storm in shown])], className="storms")
-    turns = [kit.preset(text, page=to) for text, to in [("Previous", page - 1), ("Next", page + 1)] if to in pages]
-    count = f"{len(storms):,} storm{'s' * (len(storms) > 1)}" + (f", page {page} of {len(pages)}" if turns else "")
-    foot = html.Div(
-        [html.Span(count, className="muted"), html.Div(turns, className="buttons")], className="item-heading"
-    )
-    return kit.card(None, table, foot, id="storms-stored")
+    return kit.card(None, table, paging, id="storms-stored")
 
 
 LIST = Region("storms-list", _list, ("search", "order", "page", "rename"))

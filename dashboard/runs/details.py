@@ -13,6 +13,7 @@ from dashboard.figures.runs import learning_curves
 from dashboard.figures.style import Figure
 from dashboard.kit import Chart, Region, Table, View
 from dashboard.kit.forms import disclosure
+from dashboard.kit.scoring import ERRORS, SKILL
 from dashboard.runs.actions import action_button
 from dashboard.runs.command import command_box, command_of
 from dashboard.runs.lists import seconds_taken, state_badge
@@ -73,11 +74,9 @@ SCORES = Table(
     lambda view: view.workspace.runs.metrics(view.run.id).sort_values("horizon_s", kind="stable", ignore_index=True),
     [
         kit.model_column(),
-        kit.column("horizon_s", "Horizon (s)", "~g", "horizon", minWidth=92),
-        kit.column("skill", "Skill", ".3f", "skill"),
-        kit.column("rmse", "RMSE (A)", ".3f", "rmse"),
-        kit.column("mae", "MAE (A)", ".3f", "mae"),
-        kit.column("r2", "R²", ".4f", "r2"),
+        kit.column("horizon_s", "Horizon (s)", "~g", "horizon"),
+        SKILL,
+        *ERRORS,
     ],
     about="Over the whole test interval.",
 )
@@ -95,13 +94,10 @@ SEARCH = Table(
     _search,
     [
         kit.model_column(),
-        *(
-            kit.column(key, key.replace("_", " ").capitalize(), "~g", minWidth=104 if "_" in key else 70)
-            for key in (*Grid.model_fields, "fold")
-        ),
-        kit.column("loss", "Loss", ".4g"),
-        kit.column("epochs", "Epochs", "d", minWidth=70),
-        kit.column("chosen", "Chosen", valueFormatter={"function": "params.value ? '✓' : ''"}),
+        *(kit.column(key, key.replace("_", " ").capitalize(), "~g") for key in (*Grid.model_fields, "fold")),
+        kit.column("loss", "Loss", ".4g", minWidth=70),
+        kit.column("epochs", "Epochs", "d"),
+        kit.column("chosen", "Chosen", type="rightAligned", valueFormatter={"function": "params.value ? '✓' : ''"}),
     ],
     about="Each candidate's validation loss on each fold. The folds run forward in time inside the training interval.",
 )

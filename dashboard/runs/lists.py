@@ -15,7 +15,6 @@ from engine.result import with_origin
 from engine.text import duration, when
 from engine.workspace import Job, Run
 
-ROWS_IN_A_PAGE = 15
 LIST_KEYS = ("find", "trash", "page", "jobs")
 STATE_TONES = {"done": "good", "failed": "alarm", "cancelled": "warning"}
 EXPORTED = ("id", "created", "storm_name", "provenance", "kind", "state", "error", "test_start", "test_end")
@@ -108,18 +107,9 @@ def _runs(view: View) -> Any:
     if not runs:
         nothing = "The trash holds no run." if view.get("trash") == "on" else "There is no run yet. Start one above."
         return html.P("No run matches these words." if view.get("find") else nothing, className="muted")
-    page = view.choice("page", range(1, -(-len(runs) // ROWS_IN_A_PAGE) + 1))
-    first, stop = (page - 1) * ROWS_IN_A_PAGE, min(page * ROWS_IN_A_PAGE, len(runs))
-    table = _table(
-        ["Storm", "Protocol", "Models and horizons", "State", "Took", ""],
-        [_run_row(view, run) for run in runs[first:stop]],
-    )
-    paging = [
-        html.Span(f"{first + 1:,} to {stop:,} of {len(runs):,}", className="muted"),
-        kit.preset("Newer", page=page - 1) if first else None,
-        kit.preset("Older", page=page + 1) if stop < len(runs) else None,
-    ]
-    return [table, html.Div(paging, className="buttons")]
+    shown, paging = kit.paged(view, runs)
+    headings = ["Storm", "Protocol", "Models and horizons", "State", "Took", ""]
+    return [_table(headings, [_run_row(view, run) for run in shown]), paging]
 
 
 def _as_frame(view: View) -> pd.DataFrame:

@@ -15,6 +15,7 @@ NUMBER_KEYS = ("split", "seed", "epochs", "folds", "trials", "sifts")
 TEST_KEYS = ("test_start", "test_end")
 KEYS = ("protocol", "models", "horizons", "inputs", "delay", "decomposer", *TEST_KEYS, *NUMBER_KEYS, *GRID_KEYS)
 USUAL_HORIZONS_S = (10, 60)
+FEWEST_HORIZONS_IN_A_RECORD = 30
 
 
 def forecastable(view: View) -> list[Storm]:
@@ -31,9 +32,12 @@ def with_storm(view: View) -> View:
 
 
 def usual_horizons(storm: Storm) -> str:
-    """One sample, as in the paper, and two that are long enough to be of use."""
-    cadence_s = storm.channels["gic"].cadence_s or 1.0
-    return ", ".join(f"{horizon:g}s" for horizon in [cadence_s, *(h for h in USUAL_HORIZONS_S if h > 1.05 * cadence_s)])
+    """One sample, as in the paper, and two that are long enough to be of use, if the record can train them."""
+    gic = storm.channels["gic"]
+    cadence_s = gic.cadence_s or 1.0
+    longest_s = gic.count * cadence_s / FEWEST_HORIZONS_IN_A_RECORD
+    longer = [horizon for horizon in USUAL_HORIZONS_S if 1.05 * cadence_s < horizon <= longest_s]
+    return ", ".join(f"{horizon:g}s" for horizon in [cadence_s, *longer])
 
 
 def settings_of(view: View) -> RunSettings:

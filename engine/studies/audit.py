@@ -19,6 +19,7 @@ from engine.progress import Progress
 from engine.quality.report import WILD, suspect
 from engine.record import Channel, Record, nanoseconds, possible
 from engine.settings import Protocol, RunSettings
+from engine.studies.whole_record import unchanged_record
 from engine.workspace import Run, Storm, Workspace
 
 AUDITED_MODEL = "ceemdan-cnn-lstm-attention"
@@ -89,10 +90,7 @@ def revisions(workspace: Workspace, progress: Progress, storm_id: str, fingerpri
 
     `modes[k][m]` is mode `m` when `later[k]` samples after row `now` of `times` are known.
     """
-    record = workspace.storms.record(storm_id)
-    readings = possible(record.gic.readings)
-    if record.fingerprint != fingerprint:
-        raise GicastError("The storm was changed while it was being decomposed.")
+    readings = possible(unchanged_record(workspace, storm_id, fingerprint).gic.readings)
     if len(readings) <= SHOWN_BEFORE + LATER_SAMPLES[-1]:
         raise GicastError(f"The picture needs more than {SHOWN_BEFORE + LATER_SAMPLES[-1]} readings.")
     peak = np.argmax(readings.abs().to_numpy() * ~suspect(readings, WILD))  # a spike would make a poor example

@@ -12,7 +12,7 @@ from engine.decomposition import decompose_record
 from engine.decomposition.analysis import HilbertSpectrum, hilbert_spectrum, summary
 from engine.errors import GicastError
 from engine.progress import Progress, part
-from engine.record import nanoseconds, utc_times
+from engine.record import Record, nanoseconds, utc_times
 from engine.workspace import Workspace
 from engine.writing import replacing
 
@@ -33,11 +33,17 @@ def decomposition_file(workspace: Workspace, fingerprint: str) -> Path:
     return workspace.cache / "decompositions" / f"{fingerprint}-{FORMAT}.arrow"
 
 
-def store_decomposition(workspace: Workspace, progress: Progress, storm_id: str, fingerprint: str) -> None:
-    """The worker's job. The analyses travel in the file's metadata, so that the cache keeps or drops all together."""
+def unchanged_record(workspace: Workspace, storm_id: str, fingerprint: str) -> Record:
+    """The record that a job was queued for. Its result is kept under that fingerprint, so no other will do."""
     record = workspace.storms.record(storm_id)
     if record.fingerprint != fingerprint:
         raise GicastError("The storm was changed while it was being decomposed.")
+    return record
+
+
+def store_decomposition(workspace: Workspace, progress: Progress, storm_id: str, fingerprint: str) -> None:
+    """The worker's job. The analyses travel in the file's metadata, so that the cache keeps or drops all together."""
+    record = unchanged_record(workspace, storm_id, fingerprint)
     if record.gic.readings.count() < FEWEST_READINGS:
         raise GicastError(f"The record is too short to decompose: that takes {FEWEST_READINGS} readings.")
     components = decompose_record(record, trials=TRIALS, sifts=SIFTS, seed=SEED, progress=part(progress, 0, 0.85))

@@ -156,7 +156,7 @@ def test_storms_are_searched_renamed_deleted_and_restored(page, server):
     rows = page.locator(".storms tbody tr")
     expect(rows).to_have_count(15)
     page.get_by_label("Search").fill("april 2010")
-    expect(page.get_by_text("16 storms, page 1 of 2")).to_be_visible()
+    expect(page.get_by_text("1 to 15 of 16")).to_be_visible()
     page.get_by_role("button", name="Next").click()
     expect(rows).to_have_text([re.compile(r"feeder 0.*10 s.*GIC measured")])
     page.get_by_label("Search").fill("feeder 15")

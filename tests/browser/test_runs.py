@@ -39,7 +39,7 @@ def test_a_small_run_from_the_form_to_every_page(page, server, storm):
     run = server.finished(newest(server).id)
     assert run.settings == RunSettings(models=("ceemdan-lstm",), horizons_s=(10,), epochs=2, folds=1, trials=4, seed=7)
     rmse = server.workspace.runs.metrics(run.id)["rmse"]
-    expect(page.locator("#runs-scores .ag-cell[col-id=rmse]")).to_have_text([f"{value:.3f}" for value in rmse])
+    expect(page.locator("#runs-scores .ag-cell[col-id=rmse]")).to_have_text([f"{value:#.3g}" for value in rmse])
     expect(page.locator("#runs-search .ag-cell[col-id=learning_rate]")).to_have_text(["0.003", "0.01"])
     curves = page.locator("#runs-curves .js-plotly-plot:has(.js-line)")
     stored = server.workspace.runs.curves(run.id)["validation_loss"]

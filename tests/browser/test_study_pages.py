@@ -155,6 +155,16 @@ def test_tabs_sorting_and_a_second_run(page, stored):
     expect(page.locator("#comparison-scores .ag-row[row-index='0'] [col-id=skill]")).to_have_text(max(both))
 
 
+def test_the_tables_fit_a_tablet_without_scrolling_sideways(page, stored):
+    page.set_viewport_size({"width": 768, "height": 1024})
+    for address in (f"/comparison?beside={stored.paper.id}&show=skill&", "/modes?", "/runs?"):
+        visit(page, f"{address}run={stored.causal.id}")
+        for table in page.locator(".grid").all():
+            expect(table.locator(".ag-cell").first).to_be_visible()
+        too_wide = "(boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.textContent)"
+        assert page.locator("html, .ag-center-cols-viewport, .ag-cell").evaluate_all(too_wide) == []
+
+
 def test_exports_from_the_dark_theme_are_on_white_and_labelled(page, stored):
     visit(page, f"/comparison?run={stored.paper.id}")
     observed = page.locator("#comparison-overlay .subplot.xy .js-line").last

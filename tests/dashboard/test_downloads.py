@@ -130,6 +130,15 @@ def test_a_constant_current_is_all_residual(client, workspace):
     assert download(client, "decomposition-summary")["mode"].tolist() == ["Residual"]
 
 
+@pytest.mark.parametrize(("largest", "cautioned"), [(300, False), (6553.5, True)])
+def test_the_decomposition_says_when_impossible_readings_swamp_it(client, workspace, largest, cautioned):
+    times = pd.date_range("2024-05-10", periods=200, freq="s", tz="UTC")
+    gic = Channel.from_rows(times, np.where(np.arange(200) == 90, largest, np.sin(np.arange(200))))
+    storm = workspace.storms.add(Record({"gic": gic}), "A monitor")
+    store_decomposition(workspace, silent, storm.id, storm.fingerprint)
+    assert ("swamp these modes" in drawn(client, "/decomposition")) == cautioned
+
+
 def test_the_decomposition_sums_to_the_current_and_follows_a_correction(client, workspace, storm):
     def modes():
         stored = workspace.storms.get(storm.id)

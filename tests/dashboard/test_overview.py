@@ -8,6 +8,8 @@ from dashboard.figures.overview import channels_figure, shown_series
 from dashboard.figures.series import Window
 from dashboard.kit import View
 from dashboard.pages import overview, storms
+from dashboard.runs.request import settings_of
+from engine.evaluation.plan import plan
 from engine.record import Channel, Record
 from engine.workspace import Workspace
 
@@ -37,7 +39,22 @@ def test_any_storm_that_can_be_stored_can_be_shown(home, channels, query):
     view = View(workspace, {"storm": storm.id, **query})
     with create_app(workspace).server.test_request_context():
         assert "Time (UTC)" in to_json_plotly(overview.PAGE.layout(view))
-        assert "1 storm" in to_json_plotly(storms.PAGE.layout(view))
+        assert "1 to 1 of 1" in to_json_plotly(storms.PAGE.layout(view))
+
+
+def test_a_wrapped_value_is_drawn_but_sets_neither_the_scale_nor_a_ten_minute_peak():
+    record = Record({"gic": channel(np.where(np.arange(3600) == 1000, 6553.5, NOISE))})
+    figure = channels_figure(shown_series(record), Window(TIMES[0], TIMES[-1]))
+    (low, high), (current, peaks) = figure["layout"]["yaxis"]["range"], figure["data"]
+    assert 2 * NOISE.min() < low < NOISE.min() < NOISE.max() < high < 2 * NOISE.max()
+    assert (current["y"].max(), peaks["y"].max()) == (6553.5, abs(NOISE).max())
+
+
+@pytest.mark.parametrize(("count", "horizons_s"), [(600, (1, 10)), (3600, (1, 10, 60))])
+def test_the_run_that_the_form_offers_can_be_trained_on_a_short_record(home, count, horizons_s):
+    workspace = Workspace.open(home)
+    view = View(workspace, {"storm": workspace.storms.add(Record({"gic": channel(NOISE[:count])}), "short").id})
+    assert tuple(plan(view.record, settings_of(view)).horizons_s) == horizons_s
 
 
 def test_a_narrow_window_does_not_cut_its_means_or_peaks_short():

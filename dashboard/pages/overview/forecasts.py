@@ -147,14 +147,13 @@ def card(view: View) -> Component:
     )
 
 
+def _forecast_now(view: View) -> None:
+    if not any(run.active and run.kind == "forecast" for run in view.workspace.runs.list(view.storm.id)):
+        jobs.submit_run(view.workspace, view.storm.id, RunSettings(models=("pretrained",)), "forecast")
+
+
 def register(app: Dash) -> None:
-    @app.callback(Input("overview-forecast", "n_clicks"), kit.ADDRESS, prevent_initial_call=True)
-    def forecast_now(clicks: int | None, address: dict) -> None:
-        view = View.at(address)
-        if clicks:
-            if not any(run.active and run.kind == "forecast" for run in view.workspace.runs.list(view.storm.id)):
-                jobs.submit_run(view.workspace, view.storm.id, RunSettings(models=("pretrained",)), "forecast")
-            kit.navigate()
+    kit.on_click(app, "overview-forecast", _forecast_now)
 
     @app.callback(
         Input("overview-set-level", "n_clicks"),
