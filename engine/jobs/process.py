@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from engine.errors import GicastError
+from engine.errors import GicastError, plain_message
 from engine.progress import Progress
 from engine.waiting import POLL_S
 from engine.workspace import MissingError, Task, Workspace
@@ -22,10 +22,18 @@ log = logging.getLogger("gicast")
 
 def start_logging() -> None:
     """In gunicorn's format, with which it shares standard error."""
-    logging.basicConfig(
-        format="%(asctime)s [%(process)d] [%(levelname)s] %(message)s", datefmt="[%Y-%m-%d %H:%M:%S %z]"
-    )
+    handler = logging.StreamHandler()
+    handler.addFilter(_on_one_line)
+    form = "%(asctime)s [%(process)d] [%(levelname)s] %(message)s"
+    logging.basicConfig(format=form, datefmt="[%Y-%m-%d %H:%M:%S %z]", handlers=[handler])
     log.setLevel(logging.INFO)
+
+
+def _on_one_line(record: logging.LogRecord) -> bool:
+    """On a full disk, the cache would log a traceback for everything that it cannot keep."""
+    if record.levelno <= logging.WARNING and record.exc_info and isinstance(error := record.exc_info[1], OSError):
+        record.msg, record.args, record.exc_info = f"{record.getMessage()}. {plain_message(error)}", (), None
+    return True
 
 
 def spawn(module: str, *arguments: str | Path, stdin: int = subprocess.DEVNULL) -> subprocess.Popen:

@@ -60,7 +60,7 @@ def at_stage(server, run_id, word):
 
 def test_a_training_yields_to_short_work_and_a_kill_marks_it_failed(server):
     run_id = submit(server, TRAINING)
-    process = at_stage(server, run_id, "fits done")
+    process = at_stage(server, run_id, "grid search")
     assert process.nice() > os.nice(0) or os.nice(0) == 19
     process.suspend()
     assert server.finished(submit(server, QUICK)).state == "done"

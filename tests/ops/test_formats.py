@@ -6,8 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from engine.batches.pooling import failures, pooled, record_scores
+from engine.batches.shelf import Batches
 from engine.workspace import Workspace, upkeep
 from engine.workspace.models import FORMAT
+from tests.ops.samples import walk
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
@@ -31,3 +34,10 @@ def test_a_workspace_of_each_format_opens(version, home):
 
     (deleted,) = workspace.storms.trashed()
     assert len(workspace.storms.record(workspace.storms.restore(deleted.id).id).gic.readings) == 20
+
+    (batch,) = Batches(workspace).list()
+    outcomes = Batches(workspace).outcomes(batch.id, batch.names)
+    assert (batch.state, [*failures(outcomes)["record"]]) == ("done", ["south"])
+    scores = pooled(record_scores(outcomes), "monitor").query("horizon_s == 10")
+    errors = walk(3).gic.readings.iloc[::10].diff()
+    assert (scores["monitor"].item(), scores["mae"].item()) == ("north", pytest.approx(errors.abs().mean()))

@@ -101,3 +101,10 @@ def test_a_kill_at_any_step_of_a_write_leaves_the_old_state_or_the_new(tmp_path)
     kills = [int(line.split(": ")[1]) for line in ended.stdout.splitlines()]
     assert len(kills) == 5
     assert min(kills) >= 3
+
+
+def test_a_warning_about_a_full_disk_is_logged_on_one_line():
+    script = """import logging; from engine.jobs.process import start_logging; start_logging()
+logging.warning("Cannot keep %s", "100%", exc_info=OSError(28, "No space"))"""
+    (line,) = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr.splitlines()
+    assert "[WARNING] Cannot keep 100%. The disk has no room" in line
