@@ -11,12 +11,11 @@ from pathlib import Path
 
 from engine.errors import GicastError
 from engine.readers.files import File, read_file, record_of, with_column_lists
-from engine.readers.merging import merge
 from engine.readers.options import AmbiguityError, ReadOptions, listed, shown
 from engine.readers.reading import Reading
 from engine.record import UNITS, Record
 
-__all__ = ["AmbiguityError", "ReadOptions", "merge", "read_bytes", "read_monitors", "read_record"]
+__all__ = ["AmbiguityError", "ReadOptions", "read_monitors", "read_record"]
 
 AS_FOUND = ReadOptions()
 Notify = Callable[[str], None]
@@ -28,11 +27,6 @@ def read_record(
     """The files as one storm. `notify` is told of each row left out and each assumption made."""
     files = files_at(paths, options)
     return _record([read_file(file) for file in files], options, name or files[0].stem, notify)
-
-
-def read_bytes(data: bytes, file_name: str, options: ReadOptions = AS_FOUND) -> Record:
-    file = File(file_name, data, options)
-    return record_of(read_file(file), file.stem)
 
 
 def read_monitors(

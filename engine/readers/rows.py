@@ -14,7 +14,7 @@ from engine.readers.text import matches
 from engine.readers.times import Times
 from engine.readers.times.stamps import DAY, NO_TIME
 from engine.readers.vocabulary import DEVICE, Name, letters, unit_above
-from engine.record import MOST_GRID_SAMPLES, SECOND, UNITS, cadence_of, utc_times
+from engine.record import MOST_GRID_SAMPLES, SECOND, UNITS, cadence_of, only, usual_step, utc_times
 
 MOST_DEVICES = 500
 SUMMARY = (
@@ -105,9 +105,9 @@ def drop_strays(table: Table, utc: np.ndarray) -> None:
     steps = np.diff(times)
     if not steps.any():
         return
-    cadence = np.quantile(steps[steps > 0], 0.5, method="lower", overwrite_input=True)
+    cadence = usual_step(only(steps, steps > 0))
     too_long = (int(times[-1]) - int(times[0])) / cadence > MOST_GRID_SAMPLES
-    breaks = np.flatnonzero(steps > (MOST_GRID_SAMPLES // 10 * int(cadence) if too_long else 366 * DAY))
+    breaks = np.flatnonzero(steps > (MOST_GRID_SAMPLES // 10 * cadence if too_long else 366 * DAY))
     runs = np.split(times, breaks + 1)
     main = max(runs, key=len)
     stray = (utc < main[0]) | (utc > main[-1])
@@ -166,7 +166,7 @@ def on_grid(table: Table, utc: np.ndarray, keep: np.ndarray) -> tuple[np.ndarray
 
     A reading moves to the next step, not the nearest, so that beyond its jitter it is never dated before it was taken.
     """
-    if table.options.cadence is None or math.isnan(found := cadence_of(utc_times(np.unique(utc[keep])))):
+    if table.options.cadence is None or math.isnan(found := cadence_of(utc_times(utc[keep]).unique().sort_values())):
         return utc, keep
     if not max(found * 0.9, 0.001) <= table.options.cadence <= DAY / SECOND:
         raise GicastError(f"{table.file}: the rows are {found:g} s apart, so the cadence must be from that to a day.")

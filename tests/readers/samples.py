@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from engine.errors import GicastError
-from engine.readers import ReadOptions, read_bytes
-from engine.readers.files import File, read_file
+from engine.readers import ReadOptions
+from engine.readers.files import File, read_file, record_of
 
 TIMES = ["2024-05-13 22:10:00", "2024-05-13 22:10:10", "2024-05-13 22:10:20"]
 AMPERES = [1.5, -0.25, 12.0]
@@ -20,7 +20,7 @@ def encoded(text):
 
 
 def read(text, name="log.csv", **options):
-    return read_bytes(encoded(text), name, ReadOptions(**options))
+    return record_of(read_file(File(name, encoded(text), ReadOptions(**options))))
 
 
 def notes(text, **options):

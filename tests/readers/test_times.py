@@ -43,6 +43,15 @@ def test_written_times_under_any_name(form, delimiter):
         ("Date,Time,Half,GIC", "{t:%m/%d/%Y,%I:%M:%S,%p},{v}"),
         ("Date,Time,GIC", "{t:%d.%m.%Y,%H.%M.%S},{v}"),
         ("Date,Time,GIC", "{t:%Y%m%d,%H%M%S},{v}"),
+        ("Date,Time,GIC", "45426,06:{t:%M:%S}+08:00,{v}"),
+        ("Date,Time,GIC", "{t:%F,1899-12-30 %T},{v}"),
+        ("Date,Time,GIC", "{t:%F 00:00:00,1/0/1900 %T},{v}"),
+        ("Date,Time,Half,Zone,GIC", "{t:%F,06:%M:%S},PM,EDT,{v}"),
+        ("Date,Hour,Minute,Second,Half,GIC", "{t:%F,%I,%M,%S,%p},{v}"),
+        ("Year,Month,Day,Time,Half,GIC", "{t:%Y,%m,%d,%I:%M:%S,%p},{v}"),
+        ("Year,Month,Day,Time,GIC", "{t:%Y,%m,%d,18:%M:%S} EDT,{v}"),
+        ("hh mm ss DD MM YYYY GIC", "{t:%H %M %S %d %m %Y} {v}"),
+        ("Zeitzone: MESZ\nZeit,GIC", "{t:%Y-%m-14 00:%M:%S},{v}"),
         ("Date,Time,GIC", "45425,{t:%H:%M:%S},{v}"),
         ("Date,Hour,Minute,Second,GIC", "{t:%Y-%m-%d,%H,%M,%S},{v}"),
         ("Year,Month,Day,Hour,Minute,Second,GIC", "{t:%Y,%m,%d,%H,%M,%S},{v}"),
@@ -97,6 +106,16 @@ def test_gps_seconds_are_not_taken_for_unix_time():
     rows = "1715638200,1\n1715638210,2\n"
     assert "GPS seconds count from 1980" in str(refusal(f"gps_seconds,gic\n{rows}"))
     assert times_of(read(f"gps_unix_time,gic\n{rows}")) == TIMES[:2]
+
+
+def test_am_and_pm_in_a_column_through_noon_and_midnight():
+    times = pd.date_range("2024-05-13 10:30", periods=16, freq="h")
+    text = "date,time,half,gic\n" + "".join(f"{t:%F,%I:%M,%p},1\n" for t in times)
+    assert times_of(read(text)) == [str(time) for time in times]
+
+
+def test_a_date_run_together_is_not_an_excel_date():
+    assert "--time-origin" in str(refusal(table("date,time,gic", "040524,{t:%T},{v}")))
 
 
 def test_fractions_of_seconds_and_of_days():
@@ -178,7 +197,7 @@ def test_a_twelve_hour_clock_without_am_or_pm():
         table("time,gic", "{t} CST,{v}"),
         *(
             table(f"{words},gic", "{t},{v}")
-            for words in ("Local time", "All times are local\ntime", "Station 1 (UTC+8)\ntime")
+            for words in ("Local time", "Heure locale", "All times are local\ntime", "Station 1 (UTC+8)\ntime")
         ),
     ],
 )

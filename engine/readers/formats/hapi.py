@@ -9,6 +9,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from engine.errors import GicastError
@@ -62,8 +63,8 @@ def _is_bare_vector(text: Text) -> bool:
     rows = [VECTOR_ROW.fullmatch(line.replace('"', "")) for line in text.head]
     if not rows or not rows[0] or rows.count(None) > 1 + len(rows) // 10:
         return False
-    cells = [re.sub("[;\t]", ",", row[1][1:]) for row in rows if row]
-    values = np.genfromtxt(cells, delimiter=",", comments=None, ndmin=2)
+    cells = [re.split("[,;\t]", row[1][1:]) for row in rows if row]
+    values = pd.to_numeric(np.ravel(cells), errors="coerce").reshape(-1, 4)
     x, y, z, _ = values[(np.abs(values[:, :3]) < EARTH_FIELD_NT[1]).all(axis=1)].T
     length = np.sqrt(x**2 + y**2 + z**2)
     return bool(len(x) and (length > EARTH_FIELD_NT[0]).all() and np.median(np.abs(y)) > LARGEST_ANGLE)

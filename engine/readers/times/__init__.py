@@ -7,13 +7,13 @@ import numpy as np
 
 from engine.readers.options import DateOrder, NoTableError, listed, shown
 from engine.readers.table import Table
-from engine.readers.text import release_memory
+from engine.readers.text import matches, release_memory
 from engine.readers.times import zones
 from engine.readers.times.date_order import date_order, refuse_swapped_dates
 from engine.readers.times.number_columns import counts, undated
 from engine.readers.times.part_columns import named_parts, unnamed_parts
-from engine.readers.times.stamps import NO_OFFSET, NO_TIME, TimeColumns
-from engine.readers.times.written_columns import written
+from engine.readers.times.stamps import DAY, NO_OFFSET, NO_TIME, TimeColumns, read_stamps
+from engine.readers.times.written_columns import half_day_columns, written
 from engine.readers.vocabulary import ZONE_COLUMN
 from engine.record import SECOND
 
@@ -67,13 +67,39 @@ def read_times(table: Table, *, utc_only: bool = False, order_with_am_pm: DateOr
 
 def _find_times(table: Table) -> TimeColumns:
     columns = table.find_all(table.options.time_column) or list(table.columns)
-    for finder in (written, named_parts, counts, unnamed_parts, undated):
-        if times := finder(table, columns):
-            return times
+    if found := written(table, columns):
+        return _with_half_days(table, found)
+    for finder in (named_parts, counts, unnamed_parts, undated):
+        if found := finder(table, columns):
+            return _with_half_days(table, _with_clocks_zone(table, found))
     named = f" among {listed([table.labels[column] for column in columns])}" if table.header else ""
     raise NoTableError(
         f"{table.text.place(0)}: no column{named} holds times that gicast can read, in {table.first_line}."
     )
+
+
+def _with_half_days(table: Table, found: TimeColumns) -> TimeColumns:
+    """AM or PM in a column of its own."""
+    for column in half_day_columns(table):
+        cells, stamps = table.cells(column), found.stamps
+        morning, afternoon = matches(cells, "^[aA上]"), matches(cells, "^[pP下]")
+        for wall in stamps.wall.values():
+            hour = np.where(wall == NO_TIME, -1, wall % DAY // zones.HOUR)
+            wall[morning & (hour == 12)] -= DAY // 2
+            wall[morning & (hour > 12)] = NO_TIME
+            wall[afternoon & (hour >= 0) & (hour < 12)] += DAY // 2
+        stamps.has_half_days = True
+        found.columns.append(column)
+    return found
+
+
+def _with_clocks_zone(table: Table, found: TimeColumns) -> TimeColumns:
+    """A clock may state its zone, although the date beside it is made of numbers."""
+    for column in table.of_kind(found.columns, "clock"):
+        stated, stamps = read_stamps(table.cells(column), dated=False), found.stamps
+        stamps.offsets = np.where(stated.offsets == NO_OFFSET, stamps.offsets, stated.offsets)
+        stamps.zones = stated.zones
+    return found
 
 
 def _refuse_unzoned(table: Table, naive: np.ndarray) -> None:

@@ -65,9 +65,9 @@ def _best_fits(walls: dict[DateOrder | None, np.ndarray], hinted: list[DateOrder
     midnights = {order: _midnights(wall) for order, wall in dated.items()}
     counts = {order: len(dated[order]) for order in walls if midnights[order] == max(midnights.values())}
     rare = counts.get("year-day-month", 0)
-    usual = {order: count for order, count in counts.items() if order != "year-day-month"}
-    if usual and "year-day-month" not in hinted and rare <= 2 * max(usual.values()):
-        counts = usual
+    usual = [count for order, count in counts.items() if order != "year-day-month"]
+    if usual and "year-day-month" not in hinted and rare <= 2 * max(usual):
+        counts.pop("year-day-month", None)
     return [order for order, count in counts.items() if count >= 0.99 * max(counts.values())]
 
 

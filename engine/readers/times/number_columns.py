@@ -19,7 +19,7 @@ ELAPSED = {"s|secs?|seconds?|秒": SECOND, "ms|milliseconds?": 10**6, "min|minut
 def counts(table: Table, columns: list[int]) -> TimeColumns | None:
     numbers = [c for c in table.of_kind(columns, "number") if not table.names[c].channel or len(columns) == 1]
     for column in sorted(numbers, key=lambda column: not table.names[column].is_time):
-        if not table.mostly(column, r"\d{5,}([.,]\d*)?|\d[.,]\d+e\+?\d+|\d{1,3}([,. ]\d{3})+([.,]\d*)?"):
+        if not table.mostly(column, r"[1-9]\d{4,}([.,]\d*)?|\d[.,]\d+e\+?\d+|\d{1,3}([,. ]\d{3})+([.,]\d*)?"):
             continue
         values = read_numbers(table, column).values
         sampled = values[np.isfinite(values)]

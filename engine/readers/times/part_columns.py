@@ -35,7 +35,7 @@ def named_parts(table: Table, columns: list[int]) -> TimeColumns | None:
     for column in table.of_kind(columns, "number", "text"):
         part = table.names[column].time_part
         if table.names[column].letters == "mm":
-            part = "minute" if "hour" in parts else "month"
+            part = "minute" if "hour" in parts and "minute" not in parts else "month"
         if part and (part == "month" or table.kinds[column] == "number"):
             parts.setdefault(part, column)
     initials = "".join(name.letters if len(name.letters) == 1 else " " for name in table.names)
@@ -87,7 +87,8 @@ def unnamed_parts(table: Table, columns: list[int]) -> TimeColumns | None:
 def _fit(table: Table, date: tuple[str, ...], year: int, amounts: dict[int, np.ndarray]) -> Fit | None:
     """The date, then a written clock or as many of hour, minute and second as it takes to tell the rows apart."""
     first = year - date.index("year")
-    fit, distinct, parts = None, 1, {}
+    parts: dict[str, np.ndarray] = {}
+    fit, distinct = None, 1
     for column, part in enumerate((*date, *CLOCK), start=first):
         is_clock = part == "hour" and column in table.of_kind(list(table.columns), "clock")
         if not is_clock and (column not in amounts or (parts and (amounts[column - 1] % 1 > 0).any())):

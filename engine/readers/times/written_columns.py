@@ -21,34 +21,47 @@ def written(table: Table, columns: list[int]) -> TimeColumns | None:
     compact = [
         column for column in numbers if table.mostly(column, r"(19|20)\d\d[01]\d[0-3]\d[0-2]\d{3}(\d\d(\.?\d+)?)?")
     ]
-    stamps = table.of_kind(columns, "stamp") + compact
+    # Excel and Access keep a time of day as a moment on their first day.
+    dateless = [c for c in table.of_kind(columns, "stamp") if table.mostly(c, r"(\d+\D\d+\D)?(1899|1900)\D.*")]
+    stamps = [column for column in table.of_kind(columns, "stamp") if column not in dateless] + compact
     midnights = [column for column in stamps if table.mostly(column, r".*[ t](0?0:00(:00(\.0+)?)?|12:00(:00)? ?am)")]
     dates = table.of_kind(columns, "date") + [c for c in numbers if table.mostly(c, r"(19|20)\d\d[01]\d[0-3]\d")]
-    clocks = table.of_kind(columns, "clock")
+    clocks = table.of_kind(columns, "clock") + dateless
     # 12.30.05 passes for a date, until it is seen beside one.
     clocks += [column for column in dates[1:] if table.mostly(column, r"\d\d?[-.]\d\d[-.]\d\d")]
     clocks += [column for column in table.of_kind(columns, "text") if table.mostly(column, r"\d\d?[-.]\d\d[-.]\d\d")]
     if clocks and midnights and not dates:
-        days = pc.replace_substring_regex(table.cells(midnights[0]), r"[ T]\d+:.*", "")
-        return _joined(table, [midnights[0], clocks[0]], days, table.cells(clocks[0]))
+        return _joined(table, [midnights[0], clocks[0]], _date_in(table, midnights[0]), _clock_in(table, clocks[0]))
     if stamps:
         return _joined(table, [column := _one_of(table, stamps)], table.cells(column))
-    if clocks and not dates and kind_of(table.sample[clocks[0]][0]) == "stamp":
-        cells = table.cells(clocks[0])
-        days = pc.replace_substring_regex(cells, r"[ T]*\d+:\d.*", "")
-        return _joined(table, clocks[:1], days, pc.replace_substring_regex(cells, r"^.*?(\d+:\d)", r"\1"))
+    if clocks and not dates and not dateless and kind_of(table.sample[clocks[0]][0]) == "stamp":
+        return _joined(table, clocks[:1], _date_in(table, clocks[0]), _clock_in(table, clocks[0]))
     if not dates:
         return None
     date = dates[0]
     if clocks:
         clock = _one_of(table, clocks)
         date = min((column for column in dates if column != clock), key=lambda column: abs(column + 0.5 - clock))
-        return _joined(table, [date, clock], table.cells(date), table.cells(clock))
+        return _joined(table, [date, clock], table.cells(date), _clock_in(table, clock))
     found = _joined(table, [date], table.cells(date))
     used, since = since_midnight(table, [column for column in numbers if column != date], after=date)
     found.stamps.wall = {order: at_clock(days, since) for order, days in found.stamps.wall.items()}
     found.stamps.has_seconds = bool(np.any(np.mod(since, 60 * SECOND) * np.not_equal(since, NO_TIME)))
     return TimeColumns([*found.columns, *used], found.stamps, found.form)
+
+
+def half_day_columns(table: Table) -> list[int]:
+    return [c for c in table.of_kind(list(table.columns), "text") if table.mostly(c, r"[ap]\.?m\.?|[上下]午")][:1]
+
+
+def _date_in(table: Table, column: int) -> pa.Array:
+    return pc.replace_substring_regex(table.cells(column), r"[ T]*\d+:\d.*", "")
+
+
+def _clock_in(table: Table, column: int) -> pa.Array:
+    cells = table.cells(column)
+    is_dated = kind_of(table.sample[column][0]) == "stamp"
+    return pc.replace_substring_regex(cells, r"^[^:]*[ T](\d+:\d)", r"\1") if is_dated else cells
 
 
 def _carried(dates: pa.Array, clocks: pa.Array) -> pa.Array:
@@ -58,14 +71,10 @@ def _carried(dates: pa.Array, clocks: pa.Array) -> pa.Array:
 
 
 def _joined(table: Table, columns: list[int], dates: pa.Array, clocks: pa.Array | None = None) -> TimeColumns:
-    """AM or PM, the zone and the milliseconds may each have a column of their own."""
+    """The zone and the milliseconds may each have a column of their own."""
     cells = [dates] if clocks is None else [_carried(dates, clocks), clocks]
-    extras = [
-        column for column in table.of_kind(list(table.columns), "text") if table.mostly(column, r"[ap]\.?m\.?|[上下]午")
-    ]
-    extras += [
-        column for column in table.columns if _holds_zone(table, column, follows_time=column == columns[-1] + 1)
-    ][:1]
+    last = max([*columns, *half_day_columns(table)])
+    extras = [c for c in table.columns if _holds_zone(table, c, follows_time=c == last + 1)][:1]
     texts = [*cells, *map(table.cells, extras)]
     stamps = read_stamps(pc.utf8_trim_whitespace(pc.binary_join_element_wise(*texts, " ")) if texts[1:] else texts[0])
     finer = [column for column in table.columns if table.names[column].time_part == "millisecond"][:1]

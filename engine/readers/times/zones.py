@@ -21,14 +21,18 @@ OFFSET_HOURS = {
     **dict.fromkeys(("z", "ut", "utc", "gmt", "wet", "世界时", "协调世界时"), 0),
     **dict.fromkeys(("bjt", "hkt", "sgt", "awst", "beijing", "北京时", "北京时间", "东八区"), 8),
     **{"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "akst": -9, "akdt": -8, "hst": -10},
-    **{"cet": 1, "cest": 2, "mez": 1, "mesz": 2, "eet": 2, "eest": 3, "msk": 3, "sast": 2, "brt": -3},
+    **{"cet": 1, "cest": 2, "mez": 1, "mesz": 2, "eet": 2, "eest": 3, "msk": 3, "мск": 3, "sast": 2, "brt": -3},
     **{"jst": 9, "kst": 9, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13},
 }
 OFFSET = r"([-+−]) ?(\d\d?)(?::?([0-5]\d)|([.,](?:50?|75|00?))(?!\d))?"
 AREA = r"(?:africa|america|antarctica|arctic|asia|atlantic|australia|europe|indian|pacific|us|canada|etc)/[-+\w/]+"
-UNCLEAR = r"local|lt|lst|cst|ist|bst|ast|eastern|central|pacific|mountain|当地|本地|地方时|ortszeit"
+UNCLEAR = r"locale?|lt|lst|cst|ist|bst|ast|eastern|central|pacific|mountain|当地|本地|地方时|ortszeit"
 # These also have other meanings, so they count only where nothing else names a zone.
 HINTS = r"[ecmp]t|a[cn]?[sd]t|n[sdz]t|west|[wce]at|wib|pkt|ict|pht|myt|new zealand|nz|uk|china|japan|india|lokal"
+LABEL = (
+    r"(?:time ?_?zone|\btz|(?:utc|gmt)[ _]?offset|offset (?:from|to) (?:utc|gmt)"
+    r"|时区|zeitzone|fuseau horaire|zona horaria)"
+)
 EXAMPLES = ("Asia/Shanghai", "America/New_York", "Europe/Helsinki")
 
 
@@ -90,8 +94,7 @@ def zone_stated(value: str) -> str:
 def zone_above(preamble: list[str]) -> str | None:
     """A zone that a title or comment gives for the times. One that only dates the export says nothing of them."""
     for line in map(plain, preamble):
-        label = r"(?:time ?_?zone|\btz|(?:utc|gmt)[ _]?offset|offset (?:from|to) (?:utc|gmt)|时区)(?: ?\(\w+\))?"
-        if stated := re.search(rf'{label}"?\s*[:=,;\t][\s"]*([^,;"\t]+)', line):
+        if stated := re.search(rf'{LABEL}(?: ?\(\w+\))?"?\s*[:=,;\t][\s"]*([^,;"\t]+)', line):
             return zone_stated(stated[1])
         if re.search(r"\d:\d\d:\d\d|(?<![-+\d])\d\d?:\d\d|export|creat|generat|导出", line) or not (
             zone := zone_in(line)
