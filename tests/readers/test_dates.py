@@ -49,6 +49,11 @@ def test_a_year_of_two_digits_beside_a_months_name_is_asked_unless_the_header_te
     assert_clean(read(table("time (dd-mmm-yy),gic", "{t:%d-%b-%y %H:%M:%S},{v}")))
 
 
+def test_an_order_meant_for_another_file_leaves_plain_dates_alone():
+    assert_clean(read(table("time,gic", "{t:%d-%b-%Y %T},{v}"), date_order="year-first"))
+    assert_clean(read(table("time,gic", "{t},{v}"), date_order="day-first"))
+
+
 def test_year_day_month_by_header_or_option():
     text = "time,gic\n2024-10-05 10:00,1\n2024-10-05 10:01,2\n"
     assert times_of(read(text))[0] == "2024-10-05 10:00:00"

@@ -149,6 +149,8 @@ def _days(words: Mapping[str, str], number: Callable[[str], np.ndarray]) -> dict
     if "first" in words:
         parts = [number("first"), month or number("second"), number("third")]
         may_begin_with_year = len(words["first"]) == len(words["third"]) == 2
+        if month and not may_begin_with_year:
+            return {None: days_since_1970(parts[2], month, parts[0])}
         return {
             order: days_since_1970(**dict(zip(meanings, parts, strict=True)))
             for order, meanings in ORDERS.items()
