@@ -12,6 +12,7 @@ from dashboard.figures.batches import skill_by_record
 from dashboard.kit import Chart, Origin, Page, Table, View
 from dashboard.kit.forms import disclosure, pressed, small_button
 from dashboard.kit.labels import origin_badges
+from dashboard.kit.scoring import ERRORS, SKILL
 from engine.batches.pooling import failures, pooled, record_scores, shared_notes
 from engine.batches.shelf import Batch, Batches
 from engine.names import LOOK_AHEAD_LABEL
@@ -68,24 +69,21 @@ def _table(name: str, title: str, rows: Any, columns: list[dict[str, Any]], abou
     return Table(f"batches-{name}", title, rows, columns, KEYS, about=about, origin=_origin, cache=False)
 
 
-SKILL = kit.column("skill", "Skill", ".3f", "skill")
-ERRORS = [kit.column("rmse", "RMSE (A)", ".3f", "rmse"), kit.column("mae", "MAE (A)", ".3f", "mae")]
-COVERAGE = kit.column("coverage", "Coverage", ".0%", "coverage", minWidth=96)
-PROVENANCE = kit.column("provenance", "Data", minWidth=96)
-NOTES = kit.column("notes", "Notes", tooltipField="notes", flex=2, minWidth=140)
+_, RMSE, MAE = ERRORS
+MEAN_SKILL = kit.column("mean_skill", "Mean skill", ".3f")
+WORST_SKILL = kit.column("worst_skill", "Worst skill", ".3f")
+COVERAGE = kit.column("coverage", "In 80% band", ".0%", "coverage")
+PROVENANCE = kit.column("provenance", "Data", minWidth=68)
+NOTES = kit.column("notes", "Notes", tooltipField="notes", cellStyle={"lineHeight": "14.5px"}, flex=2, minWidth=80)
 POOLED_COLUMNS = [
     kit.model_column(),
-    SKILL,
-    kit.column("mean_skill", "Mean skill", ".3f", minWidth=100),
-    kit.column("worst_skill", "Worst skill", ".3f", minWidth=100),
-    *ERRORS,
-    COVERAGE,
-    kit.column("records", "Records", ",d", minWidth=88),
+    *(column | {"minWidth": 47} for column in (SKILL, MEAN_SKILL, WORST_SKILL, RMSE, MAE, COVERAGE)),
+    kit.column("records", "Records", ",d"),
     PROVENANCE,
 ]
 
 
-def _name_column(field: str, width: int = 132) -> dict[str, Any]:
+def _name_column(field: str, width: int = 84) -> dict[str, Any]:
     return kit.column(field, field.capitalize(), filter=True, minWidth=width, flex=1.4)
 
 
@@ -115,7 +113,7 @@ GROUPED = {
         "records",
         "Each record",
         _scores,
-        [_name_column("record", 156), kit.model_column(), SKILL, *ERRORS, COVERAGE, PROVENANCE, NOTES],
+        [_name_column("record", 120), kit.model_column(), SKILL, RMSE, MAE, COVERAGE, PROVENANCE, NOTES],
     ),
 }
 FAILED = _table(

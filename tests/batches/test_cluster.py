@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+import time
 
 import pytest
 from distributed import Client
@@ -19,6 +20,24 @@ def tasks_done(client):
     return client.run(lambda dask_worker: dask_worker.state.executed_count)
 
 
+def assert_a_cancelled_step_frees_its_worker(client):
+    def busy():
+        return any(client.run(lambda dask_worker: dask_worker.state.executing_count).values())
+
+    def endless(progress):
+        while True:
+            progress("Thinking", 0)
+            time.sleep(0.05)
+
+    def cancel_once_begun(stage, share):
+        if busy():
+            raise GicastError("Cancelled")
+
+    with pytest.raises(GicastError, match="Cancelled"):
+        joining.Cluster(client)([endless], cancel_once_begun)
+    wait_for(lambda: not busy(), "the step to end")
+
+
 def test_results_equal_the_local_ones_also_when_a_worker_is_killed(tmp_path):
     records = two_storms_at_two_monitors(tmp_path)
     local, remote = tmp_path / "local", tmp_path / "remote"
@@ -34,6 +53,8 @@ def test_results_equal_the_local_ones_also_when_a_worker_is_killed(tmp_path):
         run("compare", records[0], "-o", tmp_path / "lone", *HYBRID, "--scheduler", address)
         assert sum(tasks_done(client).values()) == 4 + 3 + 2 + 1
         assert_same_tables(tmp_path / "lone", local / "compare" / records[0].stem)
+
+        assert_a_cancelled_step_frees_its_worker(client)
 
         command = [*GICAST, "compare", *records, "-o", remote / "compare", *HYBRID, "--scheduler", address]
         with subprocess.Popen(command) as batch:
