@@ -225,7 +225,7 @@ def main() -> None:
             page.set_default_timeout(120_000)
             tour, poll = record_tour(page, server, runs[0])
 
-        trainings = [jobs.submit_run(workspace, storms[0].id, SETTINGS) for _ in range(8)]
+        trainings = [jobs.submit_run(workspace, storms[0].id, SETTINGS) for _ in range(30)]
         wait_for(lambda: workspace.runs.get(trainings[0].id).share > 0, "the training to begin")
         until, answers = time.monotonic() + asked.seconds, []
         users = [User(number, runs[0], runs[number % len(runs)], until, answers) for number in range(asked.users)]
@@ -235,6 +235,7 @@ def main() -> None:
             for tab in tabs:
                 tab.result()
         assert all(workspace.runs.get(run.id).state != "failed" for run in trainings), server.log
+        assert workspace.runs.get(trainings[-1].id).active, "The trainings ended before the users did"
     publish("Load", summary(answers))
     publish("Memory under load", memory)
 

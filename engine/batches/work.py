@@ -84,9 +84,9 @@ class Comparing:
 
     def earlier_files(self) -> list[Path]:
         """What earlier comparisons may have left in the folder, which is to hold one command's results only."""
-        names = {
-            name for each in Batches(self.workspace).list() if each.output == str(self.output) for name in each.names
-        }
+        batches, output = Batches(self.workspace), self.output.resolve()
+        earlier = [batch for batch in (*batches.list(), *batches.trashed()) if Path(batch.output).resolve() == output]
+        names = {name for batch in earlier for name in batch.names}
         if outputs.is_result(listing := self.output / "records.csv"):  # also of a batch in another workspace
             with listing.open(errors="replace", newline="") as lines:
                 names |= {row[0] for row in csv.reader(lines) if row}

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from engine.batches.shelf import Batches
+from engine.errors import GicastError
 from engine.workspace import Workspace
 from tests.batches.commands import BASELINES, run, write_record
 from tests.serving import GICAST, PATIENCE_S, is_gone, wait_for
@@ -70,6 +71,18 @@ def test_a_batch_goes_on_past_a_run_that_is_cancelled_or_killed(tmp_path, cause)
         runs.cancel(runs.list()[0].id) if cause == "cancelled" else process.children()[0].kill()
         assert cause in process.communicate(timeout=PATIENCE_S)[1]
     assert set(pd.read_csv(tmp_path / "out" / "records.csv").record) == {"next"}
+
+
+def test_what_a_killed_batch_wrote_does_not_pass_for_a_later_result(tmp_path):
+    with frozen_comparison(tmp_path, "first", "stuck") as process:
+        with pytest.raises(GicastError, match="Another comparison is already running"):
+            run("compare", tmp_path / "first.csv", "-o", tmp_path / "out", *BASELINES)
+        assert (tmp_path / "out" / "first" / "metrics.csv").exists()
+        [child] = process.children()
+        process.kill()
+        wait_for(lambda: is_gone(child), "the orphan to end")
+    run("compare", tmp_path / "stuck.csv", "-o", tmp_path / "out", *BASELINES)
+    assert not list(tmp_path.glob("out/first/*.csv"))
 
 
 def test_deleting_a_batch_stops_it_and_restoring_brings_back_what_was_done(tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from engine.batches.pooling import monitor_of
 from engine.batches.running import run_batch
 from engine.batches.shelf import Batches
-from engine.batches.work import Comparing, Source
+from engine.batches.work import Comparing, Forecasting, Source
 from engine.command_line import compare_command
 from engine.errors import GicastError
 from engine.readers import read_record
@@ -213,9 +213,10 @@ def test_a_batch_in_which_every_record_fails_says_so(tmp_path, out):
     assert len(pd.read_csv(out / "scores" / "failed.csv")) == 2
 
 
-def test_a_batch_refuses_to_run_twice_at_once(records, out):
-    workspace = Workspace.open()
-    work = Comparing(workspace, RunSettings(models=("persistence",)), out, many=True)
+@pytest.mark.parametrize("command", ["compare", "forecast"])
+def test_a_batch_refuses_to_run_twice_at_once(records, out, command):
+    workspace, settings = Workspace.open(), RunSettings(models=("persistence",))
+    work = Comparing(workspace, settings, out, many=True) if command == "compare" else Forecasting(settings, out)
 
     def start_again():
         run_batch(workspace, work, sources, None, False, lambda stage, share: None)
