@@ -40,7 +40,7 @@ def forecast_mode(mode: np.ndarray, attention: bool, epochs: int = DEFAULTS.epoc
     def examples(rows: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
         return [*scaled.inputs(rows, WINDOW)], (scaled.level[rows + 1] - scaled.level[rows]) / scaled.unit
 
-    model = build(Architecture(attention, WINDOW, 2, 0, 1, FILTERS, UNITS), SEED)
+    model = build(Architecture(attention, WINDOW, 2, 0, 1, FILTERS, UNITS), SEED, keras.layers)
     model.compile(optimizer="adam", loss="mse")
     history = model.fit(
         *examples(training),

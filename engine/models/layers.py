@@ -1,9 +1,11 @@
 """The paper's two networks, in Keras. Both protocols use them."""
 
 from itertools import count
+from types import ModuleType
 from typing import NamedTuple
 
 from engine.backend import keras
+from engine.models import batch_last
 
 initializers, layers = keras.initializers, keras.layers
 
@@ -20,8 +22,11 @@ class Architecture(NamedTuple):
     units: int
 
 
-def build(architecture: Architecture, seed: int) -> keras.Model:
-    """A network from [sequence, context] to its outputs. These start at zero, so that it starts at its baseline."""
+def build(architecture: Architecture, seed: int, sequence_layers: ModuleType = batch_last) -> keras.Model:
+    """A network from [sequence, context] to its outputs. These start at zero, so that it starts at its baseline.
+
+    With `keras.layers` for `sequence_layers` it is the same network, only slower.
+    """
     seeds = count(seed)
 
     def glorot() -> keras.Initializer:
@@ -30,7 +35,7 @@ def build(architecture: Architecture, seed: int) -> keras.Model:
     units = architecture.units
     sequence = keras.Input((architecture.window, architecture.channels))
     context = keras.Input((architecture.context,))
-    lstm = layers.LSTM(
+    lstm = sequence_layers.LSTM(
         units,
         return_sequences=architecture.attention,
         unroll=True,
@@ -38,13 +43,13 @@ def build(architecture: Architecture, seed: int) -> keras.Model:
         recurrent_initializer=initializers.Orthogonal(seed=next(seeds)),
     )
     if architecture.attention:
-        convolution = layers.Conv1D(
+        convolution = sequence_layers.Conv1D(
             architecture.filters, 3, padding="causal", activation="relu", kernel_initializer=glorot()
         )
         # "same" keeps the newest sample of an odd window.
-        states = lstm(layers.MaxPooling1D(2, padding="same")(convolution(sequence)))
+        states = lstm(sequence_layers.MaxPooling1D(2, padding="same")(convolution(sequence)))
         latest = states[:, -1:]
-        attended = layers.MultiHeadAttention(1, units, kernel_initializer=glorot())(latest, states)
+        attended = sequence_layers.MultiHeadAttention(1, units, kernel_initializer=glorot())(latest, states)
         summary = layers.Flatten()(layers.Concatenate()([latest, attended]))
     else:
         summary = lstm(sequence)

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.backend import keras, tf
 from engine.errors import GicastError
 from engine.evaluation.backtest import apply, backtest
 from engine.evaluation.scores import score
@@ -37,6 +38,25 @@ def test_the_traced_network_equals_keras_and_sees_the_newest_sample(attention):
     )
     sequence[:, -1] += 3
     assert not np.allclose(net.outputs(parameters, lambda r: (sequence[r], context[r]), np.arange(5)), expected)
+
+
+@pytest.mark.parametrize(("attention", "window"), [(False, 5), (True, 7), (True, 8)])
+def test_batch_last_layers_give_the_outputs_and_gradients_of_keras_own(attention, window):
+    architecture, random = Architecture(attention, window, 3, 2, 2, 5, 4), np.random.default_rng(0)
+    ours, theirs = build(architecture, 0), build(architecture, 0, keras.layers)
+    weights = [random.normal(0, 0.5, weight.shape) for weight in theirs.get_weights()]
+    inputs = [random.normal(size=(6, window, 3)), random.normal(size=(6, 2))]
+
+    def results(model):
+        initial = model.get_weights()
+        model.set_weights(weights)
+        with tf.GradientTape() as tape:
+            outputs = model(inputs)
+        variables = [weight.value for weight in model.weights]
+        return [*initial, outputs, *tape.gradient(outputs, variables, unconnected_gradients="zero")]
+
+    for got, expected in zip(results(ours), results(theirs), strict=True):
+        np.testing.assert_allclose(got, expected, atol=2e-5)
 
 
 @pytest.mark.parametrize("count", [1, 2, 5])
