@@ -33,6 +33,11 @@ def number(value: float | None, form: str = ".3g") -> str:
     return format(value, form).replace("-", "−") if value is not None and math.isfinite(value) else "–"
 
 
+def counted(count: int, thing: str) -> str:
+    """1 reading, 1,200 readings"""
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
 def mode_label(mode: str) -> str:
     """IMF 1, Residual"""
     return mode.replace("imf", "IMF ").replace("residual", "Residual")

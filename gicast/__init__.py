@@ -1,7 +1,7 @@
 """Forecasts of geomagnetically induced currents.
 
-`read`, `decompose`, `compare`, `forecast`, `score` and `figures` take and return pandas objects. They load when they
-are first used, so that the command line starts at once.
+`read`, `decompose`, `compare`, `forecast`, `follow`, `score` and `figures` take and return pandas objects. They load
+when they are first used, so that the command line starts at once.
 """
 
 from importlib import import_module
@@ -11,9 +11,9 @@ from engine.errors import GicastError
 
 if TYPE_CHECKING:
     from gicast import figures
-    from gicast.api import Comparison, compare, decompose, forecast, read, score
+    from gicast.api import Comparison, compare, decompose, follow, forecast, read, score
 
-__all__ = ["Comparison", "GicastError", "compare", "decompose", "figures", "forecast", "read", "score"]
+__all__ = ["Comparison", "GicastError", "compare", "decompose", "figures", "follow", "forecast", "read", "score"]
 
 
 def __getattr__(name: str) -> Any:

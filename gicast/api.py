@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 from pydantic import ValidationError
@@ -19,6 +19,9 @@ from engine.record import Record
 from engine.result import with_origin
 from engine.settings import Protocol, RunSettings, plainly
 from gicast.frames import Source, Time, frame_of, record_of, utc
+
+if TYPE_CHECKING:
+    from engine.evaluation.following import Follower
 
 note = logging.getLogger("gicast").warning
 
@@ -99,6 +102,15 @@ def forecast(source: Source, *, model: str = "pretrained") -> pd.DataFrame:
     for text in result.notes:
         note(text)
     return with_origin(result.forecasts, "causal", record.gic.provenance)
+
+
+def follow(run: str, *, model: str | None = None) -> "Follower":
+    """A model of a stored causal run, by default its last, to `feed` with readings as they arrive."""
+    from engine.evaluation.following import Follower
+    from engine.workspace import Workspace
+
+    runs = Workspace.open().runs
+    return Follower(runs.trained(run).settings, runs.weights(run), model)
 
 
 def score(forecasts: pd.DataFrame, start: Time = None, end: Time = None) -> pd.DataFrame:

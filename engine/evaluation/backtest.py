@@ -14,14 +14,16 @@ from engine.evaluation.truth import with_truth
 from engine.models import make_model
 from engine.models.task import Fitted, Prediction, Task, Weights
 from engine.names import MODEL_LABELS, NETWORK_MODELS, mode_names
-from engine.progress import Progress, part, silent
+from engine.progress import Progress, headed, part, silent
 from engine.record import Record, utc_times
 from engine.result import Result
 from engine.settings import RunSettings
-from engine.spreading import spread
+from engine.spreading import CLUSTER, spread
 
 # Forecasts from the end of the training interval give the first intervals their errors.
 CALIBRATION_ORIGINS = 3000
+# A model in training holds about 2 kB for each sample, so the models of a long record take turns.
+MOST_SAMPLES_AT_ONCE = 400_000
 
 
 def backtest(record: Record, settings: RunSettings, progress: Progress = silent) -> Result:
@@ -38,9 +40,14 @@ def _run(task: Task, trained: Mapping[str, Weights] | None, progress: Progress) 
     origins = np.flatnonzero(timeline.measured & (timeline.times <= task.plan.test_end.value))
     origins = origins[max(np.searchsorted(origins, task.first_test) - CALIBRATION_ORIGINS, 0) :]
     steps = [partial(_run_model, task, name, origins, trained) for name in settings.models]
-    fitted, forecasts, modes = zip(
-        *spread(steps, progress, [_effort(name, settings) for name in settings.models]), strict=True
-    )
+    progress("Starting", 0)
+    if not CLUSTER.get():
+        for name in settings.models:
+            make_model(name, settings.protocol)  # libraries are not safe to import from several threads at once
+    efforts = [_effort(name, settings) for name in settings.models]
+    with _one_blas_thread():
+        done = spread(steps, progress, efforts, max(1, MOST_SAMPLES_AT_ONCE // len(timeline.values)))
+    fitted, forecasts, modes = zip(*done, strict=True)
     fits = dict(zip(settings.models, fitted, strict=True))
     progress("Scoring", 1)
     return Result(
@@ -58,11 +65,10 @@ def _run(task: Task, trained: Mapping[str, Weights] | None, progress: Progress) 
 def _run_model(
     task: Task, name: str, origins: np.ndarray, trained: Mapping[str, Weights] | None, progress: Progress
 ) -> tuple[Fitted, pd.DataFrame, pd.DataFrame]:
-    own = _named(progress, name)
+    own = headed(progress, f"{MODEL_LABELS[name]}: ")
     own("starting", 0)
     model = make_model(name, task.settings.protocol)
-    # One thread sums in one order, so a laptop and a cluster's workers get the same bits.
-    with threadpool_limits(1, "blas"):
+    with _one_blas_thread():
         fit = model.fit(task, part(own, 0, 0.9)) if trained is None else Fitted(trained.get(name, {}))
         filled = task.timeline.age[origins] >= history_needed(name, task.settings)
         prediction = model.predict(task, fit.weights, origins[filled], part(own, 0.9, 1))
@@ -73,14 +79,18 @@ def _run_model(
     )
 
 
+def _one_blas_thread() -> threadpool_limits:
+    """One thread sums in one order, so a laptop and a cluster's workers get the same bits.
+
+    The limit is the whole process's. Set around all models too, it stays when the first of them ends.
+    """
+    return threadpool_limits(1, "blas")
+
+
 def _effort(name: str, settings: RunSettings) -> int:
     if name not in NETWORK_MODELS:
         return 1
     return 40 if settings.protocol == "paper" and name.startswith("ceemdan") else 12
-
-
-def _named(progress: Progress, name: str) -> Progress:
-    return lambda stage, share: progress(f"{MODEL_LABELS[name]}: {stage[:1].lower()}{stage[1:]}", share)
 
 
 def _trained_on(task: Task) -> Weights:

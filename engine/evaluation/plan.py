@@ -12,6 +12,7 @@ from engine.models.timeline import Timeline
 from engine.names import NETWORK_MODELS
 from engine.record import LABELS, LARGEST_POSSIBLE_GIC_A, SECOND, Record, cadence_of, nanoseconds, possible, utc_times
 from engine.settings import LONGEST_HORIZON_S, RunSettings
+from engine.text import counted
 
 AUTOREGRESSION_LAGS = 24
 TRAILING_WINDOW = 128
@@ -59,9 +60,11 @@ def usable_readings(record: Record) -> tuple[pd.Series, list[str]]:
             "Check their offset and their unit (--unit mA)."
         )
     if len(readings) < 2:
-        raise GicastError(f"The record is too short to forecast: it has {len(readings)} usable GIC reading(s).")
-    note = f"Left out as not physically possible: {impossible:,} reading(s) beyond ±{LARGEST_POSSIBLE_GIC_A:,.0f} A."
-    return readings, [note] if impossible else []
+        raise GicastError(
+            f"The record is too short to forecast: it has {counted(len(readings), 'usable GIC reading')}."
+        )
+    beyond = f"{counted(impossible, 'reading')} beyond ±{LARGEST_POSSIBLE_GIC_A:,.0f} A"
+    return readings, [f"Left out as not physically possible: {beyond}."] if impossible else []
 
 
 def plan(record: Record, settings: RunSettings) -> Plan:
@@ -91,19 +94,27 @@ def plan(record: Record, settings: RunSettings) -> Plan:
     return Plan(readings, test[0], test[-1], cadence_s, horizons_s, tuple(notes))
 
 
-def plan_to_apply(record: Record, settings: RunSettings, weights: Mapping[str, Mapping[str, np.ndarray]]) -> Plan:
-    """Raises a plain error where a run's models cannot serve this record."""
+def check_applicable(settings: RunSettings) -> None:
     if settings.protocol != "causal":
         raise GicastError("Only a causal run can be applied to another storm: the paper protocol uses look-ahead.")
-    _check_inputs(record, settings)
-    readings, notes = usable_readings(record)
-    trained = weights["persistence"]
-    cadence_s, trained_cadence_s = cadence_of(readings.index), float(trained["cadence_s"])
+
+
+def check_cadence(cadence_s: float, trained_cadence_s: float) -> None:
     if abs(cadence_s / trained_cadence_s - 1) > 0.05:
         raise GicastError(
             f"The run was trained at a cadence of {trained_cadence_s:g} s, and this record's is {cadence_s:g} s. "
             "The pretrained model serves any cadence."
         )
+
+
+def plan_to_apply(record: Record, settings: RunSettings, weights: Mapping[str, Mapping[str, np.ndarray]]) -> Plan:
+    """Raises a plain error where a run's models cannot serve this record."""
+    check_applicable(settings)
+    _check_inputs(record, settings)
+    readings, notes = usable_readings(record)
+    trained = weights["persistence"]
+    trained_cadence_s = float(trained["cadence_s"])
+    check_cadence(cadence_of(readings.index), trained_cadence_s)
     start, end = utc_times(trained["training_span"])
     if readings.index[0] <= end and readings.index[-1] >= start:
         notes.append(

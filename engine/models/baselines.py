@@ -80,12 +80,14 @@ def robust_ridge(terms: np.ndarray, targets: np.ndarray, weight: np.ndarray) -> 
 
     The penalty follows the share of the change that is left unexplained, so a clean signal is hardly shrunk.
     """
-    coefficients = []
+    coefficients, weighted = [], np.empty_like(terms)
     for target in targets.T:
         trusted, unexplained = weight, 1.0
         for _ in range(3):
-            ridge = Ridge(RIDGE_PENALTY * unexplained + 1, fit_intercept=False).fit(terms, target, trusted)
-            error = np.abs(target - ridge.predict(terms))
+            # Weighted here, in one buffer: Ridge would check and copy the terms twice over for each fit.
+            np.multiply(terms, np.sqrt(trusted)[:, None], out=weighted)
+            ridge = Ridge(RIDGE_PENALTY * unexplained + 1, fit_intercept=False, copy_X=False)
+            error = np.abs(target - terms @ ridge.fit(weighted, target * np.sqrt(trusted)).coef_)
             variance = np.average(error**2, weights=trusted)
             unexplained = variance / (np.average(target**2, weights=trusted) + 1e-12)
             limit = HUBER_LIMIT * np.sqrt(variance) + 1e-12

@@ -4,19 +4,25 @@ The whole record is decomposed and scaled before it is split, so each mode's env
 extrema. Every mode then has a network of its own, and their predictions are summed.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from sklearn.preprocessing import minmax_scale
 
 from engine.evaluation.plan import history_needed
 from engine.models.layers import Architecture
-from engine.models.search import fit_on, forward_folds, grid_search, learning_curve, side_by_side
+from engine.models.search import fit_on, forward_folds, grid_search, learning_curve
 from engine.models.task import Fitted, Prediction, Task, Weights
 from engine.models.timeline import windows
-from engine.models.training import BATCH, FEWEST_STEPS, Fold, Inputs, Lesson, network
+from engine.models.training import Inputs, Lesson, network
 from engine.names import mode_names
 from engine.progress import Progress, part
 from engine.settings import Candidate
+from engine.text import mode_label
+
+# A mode is nearly free of noise, so its gradients shrink a hundredfold as it is learnt, and Adam must keep up.
+FORGETTING = 0.05
 
 
 class ScaledMode:
@@ -39,18 +45,8 @@ class ScaledMode:
 
 def _weighty_size(changes: np.ndarray) -> np.ndarray:
     """The size of the changes that make up most of the squared error: their RMS, weighted by their squares."""
-    return np.sqrt((changes**4).sum(axis=0) / ((changes**2).sum(axis=0) + 1e-300)) + 1e-12
-
-
-def _thinned(fold: Fold, share: float) -> Fold:
-    """A share of a fold's rows, evenly spread.
-
-    A mode that moves little within the horizon is a slow one. Its neighbouring windows are near copies, and its error
-    hardly counts in the sum, so it gets rows in proportion to that error.
-    """
-    share = min(max(share, FEWEST_STEPS * BATCH / len(fold[0])), 1)
-    training, validation = (rows[np.arange(0, len(rows) - 0.5, 1 / share).astype(int)] for rows in fold)
-    return training, validation
+    squares = changes**2
+    return np.sqrt((squares**2).sum(axis=0) / (squares.sum(axis=0) + 1e-300)) + 1e-12
 
 
 class PaperNetwork:
@@ -75,12 +71,12 @@ class PaperNetwork:
                 goal = (mode.level[targets[rows]] - mode.level[origins[rows], None]) / mode.unit
                 return mode.inputs(origins[rows], candidate.window), goal, np.full(goal.shape, 1 / goal.shape[1])
 
-            return Lesson(self._architecture(task, *candidate[:3]), batch, np.inf)
+            return Lesson(self._architecture(task, *candidate[:3]), batch, np.inf, FORGETTING)
 
         # The grid is searched on the mode that persistence forecasts worst, and its winner serves every mode.
         errors = np.sqrt([np.mean((mode[targets] - mode[origins, None]) ** 2, axis=0) for mode in modes])
         hardest = int(np.argmax((errors**2).sum(axis=1)))
-        searched = 0.25 if self.decomposes else 1
+        searched = 0.5 if self.decomposes else 1
         best, hardest_fit, scores = grid_search(
             lambda candidate, _: lesson(scaled[hardest], candidate),
             folds,
@@ -88,15 +84,16 @@ class PaperNetwork:
             settings,
             part(progress, 0.05, searched),
         )
+        # The others start from their neighbour's network, and get steps in proportion to their part in the error.
         shares = (errors / (errors.max(axis=0) + 1e-300)).max(axis=1)
-        others = [
-            fit_on(lesson(mode, best), _thinned(folds[-1], share), best, settings)
-            for mode, share in zip(scaled, shares, strict=True)
-            if mode is not scaled[hardest]
-        ]
-        fits = side_by_side(others, "a network for each mode", part(progress, searched, 1))
-        fits.insert(hardest, hardest_fit)
-        names = mode_names(len(fits)) if self.decomposes else ["all"]
+        names = mode_names(len(modes)) if self.decomposes else ["all"]
+        trained = {hardest: hardest_fit}
+        for number in [*range(hardest + 1, len(modes)), *reversed(range(hardest))]:
+            neighbour = trained[number - 1 if number > hardest else number + 1]
+            own = replace(lesson(scaled[number], best), start=neighbour.parameters, share=shares[number])
+            span = np.interp([len(trained), len(trained) + 1], [1, len(modes)], [searched, 1])
+            trained[number] = fit_on(own, folds[-1], best, settings, mode_label(names[number]))(part(progress, *span))
+        fits = [trained[number] for number in range(len(modes))]
         weights = {"parameters": np.array([fit.parameters for fit in fits]), "layout": np.array(best[:3])}
         return Fitted(weights, scores, pd.concat(map(learning_curve, fits, names)))
 

@@ -1,20 +1,16 @@
 """Grid search on folds that run forward in time inside the training interval."""
 
-import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from collections.abc import Callable
 
-import joblib
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import TimeSeriesSplit
 
 from engine.errors import GicastError
 from engine.models.training import Fit, Fold, Lesson, train
-from engine.progress import Progress
+from engine.progress import Progress, headed
 from engine.settings import Candidate, RunSettings
-from engine.spreading import CLUSTER
+from engine.spreading import Step, spread
 
 VALIDATION_SHARE = 0.15
 MOST_VALIDATION_ROWS = 32_768
@@ -33,34 +29,9 @@ def forward_folds(origins: np.ndarray, targets: np.ndarray, count: int) -> list[
     return folds[1:]
 
 
-def side_by_side(fits: Sequence[Callable[[Progress], Fit]], stage: str, progress: Progress) -> list[Fit]:
-    """Run fits in threads, one for each core. TensorFlow releases the interpreter while it computes."""
-    if cluster := CLUSTER.get():
-        return cluster(fits, progress)
-    shares, reporting, abandoned = np.zeros(len(fits)), threading.Lock(), threading.Event()
-
-    def report(index: int, _: str, share: float) -> None:
-        if abandoned.is_set():
-            raise InterruptedError
-        with reporting:
-            shares[index] = share
-            progress(f"{stage}, {int((shares == 1).sum())} of {len(fits)} fits done", float(shares.mean()))
-
-    def run(index: int) -> Fit:
-        report(index, "", 0)
-        fit = fits[index](partial(report, index))
-        report(index, "", 1)
-        return fit
-
-    with ThreadPoolExecutor(joblib.cpu_count()) as pool:
-        try:
-            return list(pool.map(run, range(len(fits))))
-        finally:
-            abandoned.set()
-
-
-def fit_on(lesson: Lesson, fold: Fold, candidate: Candidate, settings: RunSettings) -> Callable[[Progress], Fit]:
-    return partial(train, lesson, fold, candidate.learning_rate, settings.epochs, settings.seed)
+def fit_on(lesson: Lesson, fold: Fold, candidate: Candidate, settings: RunSettings, label: str) -> Step[Fit]:
+    rate, epochs, seed = candidate.learning_rate, settings.epochs, settings.seed
+    return lambda progress: train(lesson, fold, rate, epochs, seed, headed(progress, f"{label}, "))
 
 
 def grid_search(
@@ -79,7 +50,11 @@ def grid_search(
         candidates = list(dict.fromkeys(candidate._replace(filters=0) for candidate in candidates))
     numbers = range(len(folds) - 1 if len(candidates) == 1 else 0, len(folds))
     trials = [(candidate, number) for number in reversed(numbers) for candidate in candidates]
-    fits = side_by_side([fit_on(lesson(c, n), folds[n], c, settings) for c, n in trials], "grid search", progress)
+    steps = [
+        fit_on(lesson(candidate, number), folds[number], candidate, settings, f"grid search, fit {n} of {len(trials)}")
+        for n, (candidate, number) in enumerate(trials, 1)
+    ]
+    fits = spread(steps, progress)
     by_trial = dict(zip(trials, fits, strict=True))
     best = min(candidates, key=lambda candidate: sum(by_trial[candidate, number].loss for number in numbers))
     scores = [

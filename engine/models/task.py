@@ -1,5 +1,6 @@
 """What a model is given, and what it gives back."""
 
+import threading
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
@@ -21,6 +22,8 @@ TRAILING_TRIALS = 16
 WHOLE_RECORD_TRIALS = 100
 
 Weights = dict[str, np.ndarray]
+
+_decomposing = threading.Lock()  # not on the task, which a cluster must pickle
 
 
 class Task:
@@ -65,11 +68,11 @@ class Task:
         Paper: [component, sample] of the whole record. Causal: [sample, lag, component], the end of the window
         that each reading closes, less that reading.
         """
-        if self._modes is None:
-            self._modes = (
-                self._whole_record(progress) if self.settings.protocol == "paper" else self._trailing(progress)
-            )
-        return self._modes
+        with _decomposing:
+            if self._modes is None:
+                decompose = self._whole_record if self.settings.protocol == "paper" else self._trailing
+                self._modes = decompose(progress)
+            return self._modes
 
     def _whole_record(self, progress: Progress) -> np.ndarray:
         settings = self.settings

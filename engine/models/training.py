@@ -7,7 +7,7 @@ many fits can run in threads at once. `fit` in Keras would build, trace and hold
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 
 import numpy as np
@@ -18,6 +18,7 @@ from engine.progress import Progress
 
 BATCH = 512
 FEWEST_STEPS, MOST_STEPS = 24, 256
+FEWEST_STEPS_OF_A_SHARE = 6
 MOST_PASSES = 3
 PATIENCE = 3
 CLIPPED_PAST = 2
@@ -37,6 +38,12 @@ class Lesson:
     batch: Callable[[np.ndarray], tuple[Inputs, np.ndarray, np.ndarray]]
     """Inputs, targets [row, output] and loss weights [row, output] of some rows."""
     squared_until: float
+    forgetting: float = 0.001
+    """How fast Adam forgets the size of past gradients: 1 - beta 2."""
+    start: np.ndarray | None = None
+    """The weights to start from, if not the seed's."""
+    share: float = 1.0
+    """How much of a full epoch's steps, and of the validation rows, this lesson is worth."""
 
 
 @dataclass(eq=False)
@@ -44,7 +51,7 @@ class Fit:
     parameters: np.ndarray
     train_losses: list[float]
     validation_losses: list[float]
-    """By epoch, from 0, which is the untrained network: a reference that is never chosen."""
+    """By epoch, from 0, which is the starting network: a reference that is never chosen."""
 
     @property
     def loss(self) -> float:
@@ -78,16 +85,25 @@ class Network:
             return [tf.TensorSpec(self.initial.shape), *(tf.TensorSpec((rows, *x.shape[1:])) for x in model.inputs)]
 
         goal = [tf.TensorSpec((BATCH, architecture.outputs))] * 2 + [tf.TensorSpec(())]
-        self._forward = tf.function(forward, autograph=False).get_concrete_function(*specs(FORWARD_BATCH))
+        self._forward = cache(lambda rows: tf.function(forward, autograph=False).get_concrete_function(*specs(rows)))
         self._gradient = tf.function(gradient, autograph=False).get_concrete_function(*specs(BATCH), *goal)
 
+    def start(self, lesson: Lesson) -> np.ndarray:
+        return self.initial if lesson.start is None else lesson.start
+
     def outputs(self, parameters: np.ndarray, inputs: Callable[[np.ndarray], Inputs], rows: np.ndarray) -> np.ndarray:
-        """Batches have one size, so that a row's rounding never depends on how many rows follow it."""
+        """Batches have one size, so that a row's rounding never depends on how many rows follow it.
+
+        Only a lone row, which is a live forecast, is not padded.
+        """
+        size = 1 if len(rows) == 1 else FORWARD_BATCH
+        with _tracing:
+            forward = self._forward(size)
         outputs = np.empty((len(rows), self.keras_model.output_shape[1]))
-        for start in range(0, len(rows), FORWARD_BATCH):
-            some = rows[start : start + FORWARD_BATCH]
-            padded = inputs(np.resize(some, FORWARD_BATCH))
-            outputs[start : start + len(some)] = self._forward(*_tensors(parameters, *padded)).numpy()[: len(some)]
+        for start in range(0, len(rows), size):
+            some = rows[start : start + size]
+            padded = inputs(np.resize(some, size))
+            outputs[start : start + len(some)] = forward(*_tensors(parameters, *padded)).numpy()[: len(some)]
         return outputs
 
     def loss(self, parameters: np.ndarray, lesson: Lesson, rows: np.ndarray) -> float:
@@ -127,7 +143,8 @@ def descend(lesson: Lesson, rows: np.ndarray, learning_rate: float, seed: int) -
     net, random = network(lesson.architecture, seed), np.random.default_rng(seed)
     # A small set is passed over several times in an epoch, and a huge one is sampled.
     steps = int(np.clip(len(rows) // BATCH, min(FEWEST_STEPS, MOST_PASSES * len(rows) // BATCH + 1), MOST_STEPS))
-    parameters, usual_size = net.initial, 0.0
+    steps = max(round(steps * lesson.share), min(steps, FEWEST_STEPS_OF_A_SHARE))
+    parameters, usual_size, forgetting = net.start(lesson), 0.0, lesson.forgetting
     momentum, power, step = np.zeros_like(parameters), np.zeros_like(parameters), 0
     while True:
         losses, visited = [], []
@@ -141,8 +158,8 @@ def descend(lesson: Lesson, rows: np.ndarray, learning_rate: float, seed: int) -
             usual_size += 0.05 * (min(size, CLIPPED_PAST * usual_size) - usual_size)
             step += 1
             momentum += 0.1 * (gradient - momentum)
-            power += 0.001 * (gradient**2 - power)
-            direction = momentum / (1 - 0.9**step) / (np.sqrt(power / (1 - 0.999**step)) + 1e-7)
+            power += forgetting * (gradient**2 - power)
+            direction = momentum / (1 - 0.9**step) / (np.sqrt(power / (1 - (1 - forgetting) ** step)) + 1e-7)
             parameters = parameters - learning_rate * direction
             losses.append(loss)
             visited.append(parameters)
@@ -153,7 +170,9 @@ def train(lesson: Lesson, fold: Fold, learning_rate: float, epochs: int, seed: i
     """Keep the epoch that does best on the fold's validation rows, and stop when several have not bettered it."""
     training, validation = fold
     net = network(lesson.architecture, seed)
-    fit = Fit(net.initial, [np.nan], [net.loss(net.initial, lesson, validation)])
+    checked = min(max(round(len(validation) * lesson.share), FORWARD_BATCH), len(validation))
+    validation = validation[np.linspace(0, len(validation) - 1, checked).round().astype(int)]
+    fit = Fit(net.start(lesson), [np.nan], [net.loss(net.start(lesson), lesson, validation)])
     for epoch, (parameters, loss) in enumerate(islice(descend(lesson, training, learning_rate, seed), epochs), 1):
         fit.train_losses.append(loss)
         fit.validation_losses.append(float(np.nan_to_num(net.loss(parameters, lesson, validation), nan=np.inf)))

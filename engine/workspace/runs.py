@@ -146,6 +146,12 @@ class Runs(TaskShelf[Run]):
         name = "peaks.parquet"
         return tables.read_table(self._file(run_id, name)) if name in self.get(run_id).checksums else pd.DataFrame()
 
+    def trained(self, run_id: str) -> Run:
+        """A run whose models can forecast other readings."""
+        if (run := self.get(run_id)).kind != "compare":
+            raise GicastError(f"Run {run_id} trained no models. Name a run that did.")
+        return run
+
     def weights(self, run_id: str) -> dict[str, dict[str, np.ndarray]]:
         return tables.read_weights(self._file(run_id, "weights.npz"))
 

@@ -109,10 +109,7 @@ def compare(
     if from_run:
         if any(value is not None for value in given.values()):
             raise GicastError("--from-run takes all settings from that run, so give no others with it.")
-        trained = workspace.runs.get(from_run)
-        if trained.kind != "compare":
-            raise GicastError(f"Run {from_run} trained no models. Name a run that did.")
-        settings = trained.settings
+        settings = workspace.runs.trained(from_run).settings
     work = Comparing(
         workspace,
         settings,

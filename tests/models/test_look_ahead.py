@@ -9,7 +9,9 @@ import pytest
 
 from engine.evaluation.backtest import backtest
 from engine.evaluation.scores import score
+from engine.models.features import field_changes
 from engine.names import MODEL_LABELS, NETWORK_MODELS
+from engine.record import nanoseconds
 from engine.settings import RunSettings
 from tests.models.records import at, noisy_sines, quick, random_walk, record_of
 
@@ -66,6 +68,16 @@ def test_the_networks_in_that_test_had_learnt_something(causal):
     by_model = causal.forecasts.groupby("model")["forecast"]
     for name in NETWORK_MODELS:
         assert not np.allclose(by_model.get_group(name), by_model.get_group("autoregression"))
+
+
+def test_a_field_that_starts_late_is_not_timed_by_its_later_rows():
+    def changes(seconds):
+        field = record_of([0, 1], x=(seconds, random_walk(len(seconds)))).channels["x"]
+        return field_changes(field, nanoseconds(at(np.arange(241))), delay_s=0)
+
+    so_far = np.arange(0, 241, 60)
+    slow, fast = (changes(np.append(so_far, 240 + step * np.arange(1, 30))) for step in (60, 1))
+    np.testing.assert_array_equal(slow, fast)
 
 
 def test_the_paper_protocol_fails_the_same_test():

@@ -26,6 +26,12 @@ def test_one_sample_ahead_follows_a_logger_that_has_slowed():
     assert "from 2 s to 10 s" in result.notes[0]
 
 
+def test_the_test_interval_has_no_say_in_the_default_horizon():
+    slows_at_the_split = record_of(random_walk(1500), np.cumsum(np.where(STEPS < 1200, 2, 10)))
+    with pytest.raises(GicastError, match=r"no reading comes 2 s after .* 10 s apart. Choose another horizon"):
+        plan(slows_at_the_split, linear())
+
+
 def test_a_horizon_that_no_reading_answers_is_refused_or_noted():
     with pytest.raises(GicastError, match="Nothing could be scored: no reading comes 2 s after"):
         plan(SLOWING, linear(horizons_s=(2,)))
