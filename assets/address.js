@@ -27,18 +27,12 @@
     }
   }
 
-  /** The ids of the cards that are scrolled out of sight. */
-  function outOfSight() {
-    const isOut = ({ top, bottom }) => bottom < 0 || top > innerHeight;
-    return [...document.querySelectorAll(".card[id]")].filter((card) => isOut(card.getBoundingClientRect())).map(({ id }) => id);
-  }
-
-  function draw({ whole = false, quietly = false, unseen = [] } = {}) {
+  function draw({ whole = false, quietly = false } = {}) {
     if (whole) visit += 1;
     if (!quietly) root.dataset.busy = "";
     request += 1;
     updateNavigation();
-    const data = { path: pathOf(location), query: query(), visit, request, jobs, unseen };
+    const data = { path: pathOf(location), query: query(), visit, request, jobs };
     dash_clientside.set_props("address", { data });
   }
 
@@ -58,7 +52,7 @@
     const next = search({ ...before, ...Object.fromEntries(dropped.map((key) => [key, null])), ...changes });
     if (next === search(before)) return;
     history.pushState(null, "", location.pathname + next);
-    draw({ whole: dropped.length > 0, unseen: outOfSight() });
+    draw({ whole: dropped.length > 0 });
   }
 
   /** Record keys that the page has already drawn by itself, with no request and no step in the history. */
@@ -121,10 +115,6 @@
       if (drawn?.request !== request) return;
       note({ storm: drawn.query.storm, run: drawn.query.run });
       document.title = `${drawn.title} · gicast`;
-      if (drawn.owed.length) {
-        draw(); // the server works on these while the browser paints what is in sight
-        return;
-      }
       delete root.dataset.busy;
       if (drawn.follows_jobs && drawn.jobs !== jobs) draw({ quietly: true });
     },

@@ -25,7 +25,10 @@
     const ends = ({ clientX }) => [down.clientX, Math.min(Math.max(clientX, box.left), box.right)].sort((a, b) => a - b);
     const listening = new AbortController();
 
+    // Plotly's cursor is put away during a drag, or it would be drawn at each move and again with the new points.
     function move(event) {
+      event.stopPropagation();
+      down.target.dispatchEvent(new MouseEvent("mouseout"));
       const [left, right] = ends(event);
       const { top, height } = plot.getBoundingClientRect();
       brush.style.cssText = `left: ${left}px; width: ${right - left}px; top: ${top}px; height: ${height}px`;
@@ -38,13 +41,12 @@
       const [left, right] = ends(event);
       dragged = right - left >= SHORTEST_DRAG;
       if (!dragged) return;
-      down.target.dispatchEvent(new MouseEvent("mouseout")); // or plotly draws its cursor again with the new points
       const [first, last] = area.range.map(gicast.address.milliseconds);
       const time = (x) => first + ((last - first) * (x - box.left)) / box.width;
       gicast.address.set(gicast.address.windowBetween(time(left), time(right)));
     }
 
-    addEventListener("mousemove", move, { signal: listening.signal });
+    addEventListener("mousemove", move, { capture: true, signal: listening.signal });
     addEventListener("mouseup", release, { signal: listening.signal });
   }
 
@@ -55,6 +57,16 @@
     document.getElementById(`${area.chart.closest(".card").id}-${key}`).scrollIntoView({ block: "center" });
     gicast.address.set({ [key]: area.plot.data.find((trace) => trace.yaxis === area.yaxis).meta });
   }
+
+  // One answer brings every figure of the new window. Those out of sight wait until the others have been painted.
+  const { react } = Plotly;
+  Plotly.react = async (plot, ...figure) => {
+    const { top, bottom } = plot.getBoundingClientRect();
+    if (plot.data && (bottom < 0 || top > innerHeight)) {
+      await new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)));
+    }
+    return react(plot, ...figure);
+  };
 
   // A single click waits a moment, because it may be the first half of a double one.
   let clicked;

@@ -15,7 +15,7 @@ from engine.workspace import Run
 from tests.serving import Server
 
 SAMPLING_S = 0.01
-DRAWN = """!document.querySelector("[data-busy], [aria-busy=true]")
+DRAWN = """!document.querySelector("[data-busy], [aria-busy=true], .dash-graph--pending")
   && [...document.querySelectorAll(".dash-graph")].every((graph) => graph.querySelector(".main-svg"))"""
 
 

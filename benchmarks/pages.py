@@ -36,11 +36,11 @@ STOPWATCH = """() => {
     const afterPaint = (records) => {
       painted = Infinity;
       const cards = new Set(records.map(({ target }) => target.parentElement?.closest(".card")));
-      requestAnimationFrame(() => setTimeout(() => {
+      requestAnimationFrame(() => scheduler.postTask(() => {
         painted = performance.now();
         const boxes = [...cards].map((card) => card?.getBoundingClientRect());
         if (boxes.some((box) => box && box.bottom > 0 && box.top < innerHeight)) inSight = painted;
-      }));
+      }, { priority: "user-blocking" }));
     };
     const changes = new MutationObserver(afterPaint);
     const drawing = { subtree: true, childList: true, characterData: true, attributeFilter: ["d", "aria-busy"] };

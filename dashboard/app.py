@@ -1,5 +1,7 @@
 """The app factory."""
 
+from urllib.parse import quote
+
 import flask
 from dash import Dash, _dash_renderer
 from flask_compress import Compress
@@ -16,9 +18,10 @@ from engine.paths import shipped
 from engine.workspace import MissingError, Workspace
 
 # The script sets the theme before anything is painted, from the key that Mantine keeps it under.
+# The icon is inline, because a browser asks for a linked one again at each change of the address.
 INDEX = """<!DOCTYPE html>
 <html lang="en">
-<head>{%metas%}<title>{%title%}</title><link rel="icon" href="PREFIXassets/icons/logo.svg">{%css%}
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="data:image/svg+xml,LOGO">{%css%}
 <script>
 const chosen = localStorage.getItem("mantine-color-scheme-value") ?? "auto";
 const dark = chosen === "auto" ? matchMedia("(prefers-color-scheme: dark)").matches : chosen === "dark";
@@ -42,13 +45,14 @@ def create_app(workspace: Workspace, prefix: str = "/") -> Dash:
     server.register_error_handler(GicastError, _refuse)
 
     _dash_renderer._set_react_version("19.2.4")  # Mantine needs it, and this is how Dash is told
+    assets = shipped(__file__, "assets")
     app = Dash(
         __name__,
         server=server,  # type: ignore[arg-type]
         title="gicast",
         update_title=None,
-        index_string=INDEX.replace("PREFIX", prefix),
-        assets_folder=str(shipped(__file__, "assets")),
+        index_string=INDEX.replace("LOGO", quote((assets / "icons" / "logo.svg").read_bytes())),
+        assets_folder=str(assets),
         assets_ignore=r"\.mjs$",  # modules are imported by the page that needs them
         routes_pathname_prefix="/",
         requests_pathname_prefix=prefix,

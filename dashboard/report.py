@@ -10,6 +10,7 @@ from dashboard import kit, scores
 from dashboard.figures import forecasts
 from dashboard.figures import scores as figures
 from dashboard.figures.packing import packed
+from dashboard.figures.series import Window
 from dashboard.figures.style import MODEL_COLOURS, Figure
 from dashboard.kit import View
 from dashboard.kit.parts import GRAPH_CONFIG
@@ -32,7 +33,7 @@ def _with(view: View, **query: object) -> View:
 
 
 def _figures(view: View) -> dict[str, Figure]:
-    run, series, active = view.run, scores.series(view), most_active(view)
+    run, series, active = view.run, scores.series(view), Window(*most_active(view))
     ahead = f"{text.duration(run.horizons_s[0])} ahead"
     drawn = {
         f"Each model against the readings, {ahead}": forecasts.panels(series, scores.scores(view), view.window),

@@ -62,5 +62,5 @@ def hilbert(spectrum: HilbertSpectrum, window: Window) -> Figure:
     }
     ticks = {"tickvals": PERIOD_TICKS_S, "ticktext": [*map(duration, PERIOD_TICKS_S)]}
     periods = axis("Period", type="log", showgrid=False, **ticks)
-    margin = {"l": 62, "r": 28, "t": 54, "b": 54}
+    margin = {"l": 62, "r": 36, "t": 54, "b": 54}
     return figure([image], 380, xaxis=time_axis(window, showgrid=False), yaxis=periods, margin=margin)

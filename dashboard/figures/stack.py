@@ -8,6 +8,8 @@ import pandas as pd
 from dashboard.figures.series import WHOLE, Window, stamp
 from dashboard.figures.style import MUTED, Figure, Trace, axis, faint, figure, label
 
+TIME_TITLE = "Time (UTC)"
+
 
 class Panel(NamedTuple):
     """`title` names the y axis, with its unit. `heading` and `remark` stand above, on the left and on the right."""
@@ -29,11 +31,11 @@ def shared_title(text: str) -> dict[str, Any]:
     return label(text, 0, 0.5, xshift=-44, xanchor="right", yanchor="middle", textangle=-90, font={"color": MUTED})
 
 
-def time_axis(window: Window = WHOLE, **options: Any) -> dict[str, Any]:
+def time_axis(window: Window = WHOLE, title: str = TIME_TITLE, **options: Any) -> dict[str, Any]:
     cursor = {"showspikes": True, "spikemode": "across", "spikesnap": "cursor", "spikethickness": 1}
     cursor |= {"spikedash": "solid", "spikecolor": MUTED, "hoverformat": "%d %b %Y %H:%M:%S"}
     span = {"range": [stamp(window.start), stamp(window.end)]} if window.start and window.end else {}
-    return axis("Time (UTC)", **{"type": "date", "fixedrange": False, **cursor, **span, **options})
+    return axis(title, **{"type": "date", "fixedrange": False, "tickangle": 0, **cursor, **span, **options})
 
 
 def _value_axis(panel: Panel, **place: Any) -> dict[str, Any]:
@@ -75,7 +77,7 @@ def shade(start: pd.Timestamp, end: pd.Timestamp, colour: str, opacity: float = 
 def tiles(
     panels: Sequence[Panel], across: int, window: Window, annotations: Sequence[dict[str, Any]], **layout: Any
 ) -> Figure:
-    """Panels of one height in rows of `across`. Each column has an x axis."""
+    """Panels of one height in rows of `across`. Each column has an x axis, and the first its title."""
     rows, space, gutter = -(-len(panels) // across), 30, 0.075
     height, width = panels[0].height, (1 + gutter) / across
     total = rows * (height + space)
@@ -87,7 +89,8 @@ def tiles(
         domain = [bottom, bottom + height / total]
         axes[f"yaxis{y}"] = _value_axis(panel, domain=domain, anchor=f"x{x}")
         shares = [left, min(left + width - gutter, 1)]
-        axes[f"xaxis{x}"] = time_axis(window, domain=shares, anchor=f"y{y}", nticks=4, tickangle=0)
+        title = "" if column else TIME_TITLE
+        axes[f"xaxis{x}"] = time_axis(window, title, domain=shares, anchor=f"y{y}", nticks=4)
         traces += [trace | {"xaxis": f"x{x}", "yaxis": f"y{y}"} for trace in panel.traces]
         labels.append(label(panel.heading, left, domain[1]))
     return figure(traces, total + 84, **(axes | {"hovermode": "x", "annotations": [*labels, *annotations]} | layout))

@@ -80,7 +80,7 @@ def figure(traces: list[Trace], height: int = 300, **layout: Any) -> Figure:
         "font": {"family": FONT, "size": 11, "color": MUTED},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
-        "margin": {"l": 62, "r": 28, "t": 6, "b": 54},
+        "margin": {"l": 62, "r": 36, "t": 6, "b": 54},
         "showlegend": False,
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
         "hoverlabel": {"bgcolor": PAPER, "bordercolor": RULE, "font": {"color": INK, "size": 11}, "namelength": -1},

@@ -30,7 +30,8 @@ def model_column(field: str = "model") -> dict[str, Any]:
 
 
 def grid_rows(frame: pd.DataFrame) -> list[dict[str, Any]]:
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+    """Each has its place as an id, so that new values go into the cells that are there and no row is built again."""
+    return frame.astype(object).where(frame.notna(), None).assign(row_id=range(len(frame))).to_dict("records")
 
 
 def grid(id: str | dict, frame: pd.DataFrame, columns: Sequence[dict[str, Any]], **props: Any) -> Component:
@@ -43,6 +44,7 @@ def grid(id: str | dict, frame: pd.DataFrame, columns: Sequence[dict[str, Any]],
     return dag.AgGrid(
         id=id,
         rowData=grid_rows(frame),
+        getRowId="'row' + params.data.row_id",
         columnDefs=list(columns),
         defaultColDef={"flex": 1, "minWidth": 52, "wrapHeaderText": True, "cellDataType": False},
         dashGridOptions=options | props.pop("dashGridOptions", {}),

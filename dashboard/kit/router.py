@@ -1,8 +1,7 @@
 """From the address to the page.
 
-A new visit draws the whole page. Within a visit, only the parts whose keys have changed are sent, and those that are
-scrolled out of sight wait for a second request. Dash's own router is not used, because it builds the page again at
-each change of the query, and so at each zoom.
+A new visit draws the whole page. Within a visit, only the parts whose keys have changed are sent. Dash's own router is
+not used, because it builds the page again at each change of the query, and so at each zoom.
 """
 
 from collections.abc import Mapping
@@ -40,7 +39,7 @@ def register_router(app: Dash, pages: Mapping[str, Page]) -> None:
     )
     def draw(address: dict, drawn: dict | None) -> list[Any]:
         page, view = pages.get(address["path"], NOT_FOUND), View.at(address)
-        part_outputs, changed, props, owed = ctx.outputs_list[3:], set(), {}, []
+        part_outputs, changed, props = ctx.outputs_list[3:], set(), {}
         frame: list[Any]
         if same_visit := drawn is not None and drawn["visit"] == address["visit"]:
             before = drawn["query"] | {"jobs": drawn["jobs"]}
@@ -52,16 +51,14 @@ def register_router(app: Dash, pages: Mapping[str, Page]) -> None:
         if drawn and same_visit and drawn["ready"] and not changed & {"storm", "run", *page.keys}:
             frame, ready = [no_update, no_update], True
             shown = {_part_id(output) for outputs in part_outputs for output in outputs}
-            stale = _stale(page, shown, changed, drawn["owed"])
-            owed = [part.id for part in stale if part.id in address["unseen"]]
-            props = {part.id: part.props(page.seen(view)) for part in stale if part.id not in owed}
+            props = {part.id: part.props(page.seen(view)) for part in _stale(page, shown, changed)}
         else:
             view, content, ready = _whole(page, view)
             # Pickers that are sent again lose what is being typed in them.
             settled = drawn and same_visit and drawn["query"] == view.query
             frame = [html.Div(content, id=f"visit-{address['visit']}"), no_update if settled else pickers(page, view)]
         follows_jobs = not ready or any("jobs" in each.keys for each in (page, *page.parts))
-        state = {"query": view.query, "title": page.title, "ready": ready, "follows_jobs": follows_jobs, "owed": owed}
+        state = {"query": view.query, "title": page.title, "ready": ready, "follows_jobs": follows_jobs}
         updates = [
             [props.get(_part_id(output), {}).get(output["property"], no_update) for output in outputs]
             for outputs in part_outputs
@@ -85,9 +82,9 @@ def _part_id(output: dict) -> str:
     return next(output["id"][kind] for kind in ("chart", "table", "region") if kind in output["id"])
 
 
-def _stale(page: Page, shown: set[str], changed: set[str], owed: list[str]) -> list[Chart | Region | Table]:
+def _stale(page: Page, shown: set[str], changed: set[str]) -> list[Chart | Region | Table]:
     """The parts to draw again. A region draws those that it holds by itself."""
-    stale = [part for part in page.parts if part.id in shown and (changed & set(part.keys) or part.id in owed)]
+    stale = [part for part in page.parts if part.id in shown and changed & set(part.keys)]
     within = {inner.id for part in stale if isinstance(part, Region) for inner in part.holds}
     return [part for part in stale if part.id not in within]
 

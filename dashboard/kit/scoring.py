@@ -35,12 +35,10 @@ def horizon_control(view: View) -> Component:
     return (segmented if len(options) < 6 else select)("horizon", "Horizon", options, horizon_of(view))
 
 
-def most_active(view: View) -> Window:
-    def find(view: View) -> Window:
+def most_active(view: View) -> tuple[pd.Timestamp, pd.Timestamp]:
+    def find(view: View) -> tuple[pd.Timestamp, pd.Timestamp]:
         run = view.run
-        return Window(
-            *most_active_window(view.workspace.runs.forecasts(run.id, run.models[0], run.horizons_s[0], "gic"))
-        )
+        return most_active_window(view.workspace.runs.forecasts(run.id, run.models[0], run.horizons_s[0], "gic"))
 
     return cached("most-active", view.only(()), find)
 

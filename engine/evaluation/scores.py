@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -56,7 +56,7 @@ class Track:
 
 
 Tracks = list[tuple[dict[str, Any], Track]]
-Forecasts = pd.DataFrame | Tracks
+Forecasts: TypeAlias = pd.DataFrame | Tracks
 """A table, or its tracks. Splitting it once is quicker where many windows are scored."""
 
 

@@ -34,7 +34,7 @@ def test_a_small_run_from_the_form_to_every_page(page, server, storm):
         page.get_by_label(label).fill(value)
     page.get_by_label("Seed").fill("7")
     press(page, "Start the run")
-    expect(page.locator("#runs-details").get_by_role("progressbar")).to_be_visible()
+    expect(page.locator("#runs-details").get_by_role("progressbar")).to_be_attached()  # at 0% it has no width
 
     run = server.finished(newest(server).id)
     assert run.settings == RunSettings(models=("ceemdan-lstm",), horizons_s=(10,), epochs=2, folds=1, trials=4, seed=7)

@@ -38,7 +38,7 @@ def stored(server):
 
 
 def settled(page):
-    page.wait_for_selector("html:not([data-busy])")
+    page.wait_for_selector("html:not([data-busy], :has(.dash-graph--pending))")
     page.wait_for_function("[...document.querySelectorAll('.dash-graph')].every((g) => g.querySelector('.main-svg'))")
 
 

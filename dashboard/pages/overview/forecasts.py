@@ -46,7 +46,7 @@ def latest_run(view: View, kinds: Collection[str] = ("compare", "forecast", "app
 def _of_run(view: View) -> View:
     if not (run := latest_run(view)):
         raise GicastError("This storm has no finished run.")
-    return View(view.workspace, {"run": run.id})
+    return View(view.workspace, {"storm": run.storm_id, "run": run.id})
 
 
 def _horizon(run: Run) -> float:
@@ -57,13 +57,15 @@ def _most_active(view: View) -> tuple[pd.DataFrame, Window]:
     """The forecasts of persistence and of the run's last model that aim at its most active minutes."""
     horizon_s = _horizon(view.run)
     models = dict.fromkeys([view.run.models[0], view.run.models[-1]])
-    rows = pd.concat(view.workspace.runs.forecasts(view.run.id, model, horizon_s, "gic") for model in models)
-    start, end = most_active_window(rows, span_s=max(300, SHOWN_HORIZONS * horizon_s))
-    return rows[rows["issued"].between(start - pd.Timedelta(seconds=2 * horizon_s), end)], Window(start, end)
+    tables = [view.workspace.runs.forecasts(view.run.id, model, horizon_s, "gic") for model in models]
+    start, end = most_active_window(tables[0], span_s=max(300, SHOWN_HORIZONS * horizon_s))
+    first = start - pd.Timedelta(seconds=2 * horizon_s)
+    return pd.concat(rows[rows["issued"].between(first, end)] for rows in tables), Window(start, end)
 
 
 def _figure(view: View) -> Figure:
-    figure = forecasts_figure(possible(view.run_record.gic.readings), *_most_active(view))
+    record = view.record if view.run.input_hash == view.storm.fingerprint else view.run_record  # the first is in memory
+    figure = forecasts_figure(possible(record.gic.readings), *_most_active(view))
     horizon_s = _horizon(view.run)
     figure["layout"]["xaxis"] |= {"fixedrange": True}
     figure["layout"]["xaxis"]["title"]["text"] = f"Time (UTC), with forecasts issued {duration(horizon_s)} earlier"

@@ -17,6 +17,7 @@ from engine.errors import GicastError
 from engine.quality import Finding, findings
 from engine.quality.report import with_fix
 from engine.record import LABELS, Record
+from engine.text import counted
 
 MOST_SPANS_KEPT = 5000
 LEAST_MARGIN_CADENCES = 40
@@ -96,7 +97,7 @@ def card(view: View) -> Component:
     found = findings_of(view)
     report = html.Ul([_finding(view, each) for each in found], className="findings")
     clean = kit.notice("No gaps, spikes, offsets or other faults were found.", "good")
-    count = kit.badge(f"{len(found)} finding{'s' * (len(found) > 1)}", "warning") if found else None
+    count = kit.badge(counted(len(found), "finding"), "warning") if found else None
     return kit.card(
         "Quality", report if found else clean, *_corrections(view), _form(view), actions=count, id="overview-quality"
     )
