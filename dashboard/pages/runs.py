@@ -8,7 +8,7 @@ from dashboard.kit import Page, View
 from dashboard.runs import actions, details, form, lists
 
 
-def _layout(view: View) -> list[Component]:
+def _layout(view: View) -> list[Component | None]:
     if not view.get("run"):
         return [lists.QUEUE(view), form.form(view), lists.all_runs(view)]
     links = [kit.link_button("New run", kit.link("/runs", storm=view.get("storm")), primary=True)]

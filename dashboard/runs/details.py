@@ -20,7 +20,6 @@ from dashboard.runs.lists import seconds_taken, state_badge
 from dashboard.runs.request import as_words, forecastable, form_query
 from engine import jobs
 from engine.errors import GicastError
-from engine.names import MODEL_LABELS
 from engine.settings import Grid
 from engine.text import duration, mode_label, span, when
 from engine.workspace import Run
@@ -37,20 +36,7 @@ def _progress(view: View) -> Any:
     if run.started and run.state == "running":
         words.append(f" · {duration(round((now() - run.started).total_seconds()))} so far")
     status = html.P([*words, ". It goes on if you close this tab."], role="status")
-    return [status, kit.progress_bar(run.share, run.stage), _stages(run)]
-
-
-def _stages(run: Run) -> Component | None:
-    """The models in turn, while the stage names one of them."""
-    labels, working_on = [MODEL_LABELS[name] for name in run.settings.models], run.stage.partition(":")[0]
-    if working_on not in labels:
-        return None
-    reached = labels.index(working_on)
-    steps = [
-        html.Li([kit.icon("check" if n < reached else "clock"), label], className="reached" if n <= reached else "")
-        for n, label in enumerate(labels)
-    ]
-    return html.Ol(steps, className="stages")
+    return [status, kit.progress_bar(run.share, run.stage)]
 
 
 def _modes_with_curves(curves: pd.DataFrame) -> list[str]:
@@ -155,17 +141,19 @@ def _apply(view: View) -> list[Component]:
     return [kit.card("Apply to another storm", controls, about=about)]
 
 
-def _results(view: View) -> list[Component]:
+def _results(view: View) -> list[Component | None]:
     curves = view.workspace.runs.curves(view.run.id)
     if curves.empty:
         return [SCORES(view), *_apply(view)]
     modes = _modes_with_curves(curves)
     labels = {mode: mode_label(mode) for mode in modes}
-    picker = modes and [kit.toolbar(kit.select("curve", "Learning curves of", labels, view.choice("curve", modes)))]
-    return [SCORES(view), *picker, CURVES(view), SEARCH(view), *_apply(view)]
+    picker = (
+        kit.toolbar(kit.select("curve", "Learning curves of", labels, view.choice("curve", modes))) if modes else None
+    )
+    return [SCORES(view), picker, CURVES(view), SEARCH(view), *_apply(view)]
 
 
-def details(view: View) -> list[Component]:
+def details(view: View) -> list[Component | None]:
     try:
         run = view.run
     except GicastError as error:
