@@ -144,7 +144,7 @@ def _mark(mark: Mark, axes: Mapping[str, str], window: Edges) -> list[dict[str, 
         explanation = f"Sudden commencement at {mark.time:%H:%M}: {LABELS[mark.channel]} rose {mark.value:.0f} nT"
         name = label("SC", at, 1, xref="x", xanchor="center", yshift=-2, hovertext=explanation, font={"size": 10})
         return [rule | {"line": {"color": MUTED, "width": 0.7, "dash": "2px,3px"}}, name]
-    side = 1 if mark.time - window[0] < (window[1] - window[0]) * 0.75 else -1
+    side = 1 if mark.time - window[0] < (window[1] - window[0]) * 0.6 else -1
     what = "Peak" if mark.kind == "peak" else "Minimum"
     words = f"{what} <b>{number(round(mark.value, 1), 'g')} {UNITS[mark.channel]}</b> at {mark.time:%H:%M}"
     outwards = -9 if mark.kind == "peak" and mark.value > 0 else 9  # past an extreme there are no readings to hide

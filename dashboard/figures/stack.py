@@ -78,7 +78,7 @@ def tiles(
     panels: Sequence[Panel], across: int, window: Window, annotations: Sequence[dict[str, Any]], **layout: Any
 ) -> Figure:
     """Panels of one height in rows of `across`. Each column has an x axis, and the first its title."""
-    rows, space, gutter = -(-len(panels) // across), 30, 0.075
+    rows, space, gutter = -(-len(panels) // across), 30, 0.09
     height, width = panels[0].height, (1 + gutter) / across
     total = rows * (height + space)
     traces, axes, labels = [], {}, []

@@ -76,7 +76,8 @@ def pickers(page: Page, view: View) -> list[Component]:
     if page.needs == "nothing":
         return []
     storms = {storm.id: storm.name for storm in view.workspace.storms.list()}
-    chosen = [select("storm", "Storm", storms, view.get("storm"), searchable=True, nothingFoundMessage="No such storm")]
+    words = {"placeholder": "Search" if storms else "None yet", "nothingFoundMessage": "No such storm"}
+    chosen = [select("storm", "Storm", storms, view.get("storm"), searchable=True, disabled=not storms, **words)]
     if page.needs == "run":
         runs = {run.id: run_label(run) for run in view.workspace.runs.list(view.get("storm"))}
         chosen.append(select("run", "Run", runs, view.get("run"), placeholder="None yet", disabled=not runs))
