@@ -113,6 +113,19 @@ def store(typing: Any, array: Any, row: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def prefetch(typing: Any, array: Any, row: Any) -> Any:
+    """Asks for a row to be brought into the cache. It is only a hint, so the row need not exist."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        pointer = builder.bitcast(_row_pointer(context, builder, array, *values), cgutils.voidptr_t)
+        arguments = [pointer, *map(cgutils.int32_t, (0, 3, 1))]  # to be read, kept in every cache, and data
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), arguments)
+
+    return types.void(array, types.intp), generate
+
+
+@intrinsic
 def spread(typing: Any, number: Any, array: Any) -> Any:
     """A number in every lane, at the precision of `array`."""
     lanes = LanesType(array.dtype)

@@ -6,8 +6,13 @@ import numpy as np
 
 from engine.decomposition.compiling import inlined, kernel
 from engine.decomposition.ends import enter, mirror, turn_back
-from engine.decomposition.lanes import empty_rows, load, spread, store, where
+from engine.decomposition.lanes import empty_rows, load, prefetch, spread, store, where
 from engine.decomposition.spline import Cubic, Equation, Interval, Knot, eliminate, evaluate, substitute
+
+TILE = 1024
+"""Turns whose intervals fit the processor's own cache. Eliminating a tile again beats fetching it from memory."""
+AHEAD = 32
+"""How many turns ahead a sweep asks for the signal. The processor cannot foresee their uneven strides."""
 
 
 class Scratch(NamedTuple):
@@ -20,7 +25,9 @@ class Scratch(NamedTuple):
     turns: np.ndarray
     """For each sample at which any lane has an extremum: the sample, and its `rising`."""
     intervals: np.ndarray
-    """For each of those, the four rows of an `Interval`."""
+    """For each turn of one tile, the four rows of an `Interval`."""
+    entries: np.ndarray
+    """For each tile, the four rows of each envelope's `Equation` as the sweep enters it."""
 
 
 def new_scratch(length: int, dtype: type) -> Scratch:
@@ -28,7 +35,8 @@ def new_scratch(length: int, dtype: type) -> Scratch:
         empty_rows(length, dtype),
         np.empty(length, np.uint16),
         np.empty((length + 1, 2), np.int32),
-        empty_rows(4 * length, dtype),
+        empty_rows(4 * min(length, TILE), dtype),
+        empty_rows(8 * (length // TILE + 1), dtype),
     )
 
 
@@ -48,31 +56,58 @@ def _find_turns(rising: np.ndarray, turns: np.ndarray) -> int:
 
 
 @inlined
-def _sweep_right(scratch: Scratch, count: int, upper: Equation, lower: Equation) -> tuple[Equation, Equation]:
-    signal, _, turns, intervals = scratch
-    for turn in range(count):
+def _keep(entries: np.ndarray, row: int, equation: Equation) -> None:
+    store(entries, row, equation.knot.time)
+    store(entries, row + 1, equation.knot.value)
+    store(entries, row + 2, equation.weight)
+    store(entries, row + 3, equation.target)
+
+
+@inlined
+def _kept(entries: np.ndarray, row: int) -> Equation:
+    return Equation(Knot(load(entries, row), load(entries, row + 1)), load(entries, row + 2), load(entries, row + 3))
+
+
+@inlined
+def _sweep_tile(scratch: Scratch, first: int, count: int) -> tuple[Equation, Equation]:
+    """Eliminates the turns of the tile that starts at turn `first`, and fills `intervals` with theirs."""
+    signal, _, turns, intervals, entries = scratch
+    upper, lower = _kept(entries, first // TILE * 8), _kept(entries, first // TILE * 8 + 4)
+    for turn in range(first, min(first + TILE, count)):
         rose, sample, rises = turns[turn, 1], turns[turn + 1, 0], turns[turn + 1, 1]
+        prefetch(signal, turns[np.uint64(min(turn + AHEAD, count)), 0])
         knot = Knot(spread(sample, signal), load(signal, sample))
         upper, above = eliminate(upper, knot, rose & ~rises)
         lower, below = eliminate(lower, knot, rises & ~rose)
         # No lane has a peak and a trough at once, so the envelopes share their rows.
-        store(intervals, 4 * turn, where(rose, above.inverse_width, below.inverse_width))
-        store(intervals, 4 * turn + 1, where(rose, above.chord_slope, below.chord_slope))
-        store(intervals, 4 * turn + 2, where(rose, above.coupling, below.coupling))
-        store(intervals, 4 * turn + 3, where(rose, above.offset, below.offset))
+        row = 4 * (turn - first)
+        store(intervals, row, where(rose, above.inverse_width, below.inverse_width))
+        store(intervals, row + 1, where(rose, above.chord_slope, below.chord_slope))
+        store(intervals, row + 2, where(rose, above.coupling, below.coupling))
+        store(intervals, row + 3, where(rose, above.offset, below.offset))
+    return upper, lower
+
+
+@inlined
+def _sweep_right(scratch: Scratch, count: int, upper: Equation, lower: Equation) -> tuple[Equation, Equation]:
+    for first in range(0, count, TILE):
+        _keep(scratch.entries, first // TILE * 8, upper)
+        _keep(scratch.entries, first // TILE * 8 + 4, lower)
+        upper, lower = _sweep_tile(scratch, first, count)
     return upper, lower
 
 
 @inlined
 def _sweep_left(scratch: Scratch, count: int, upper: Cubic, lower: Cubic) -> None:
     """Solves both envelopes on the way back, and subtracts their mean from each sample that it passes."""
-    signal, rising, turns, intervals = scratch
+    signal, rising, turns, intervals, _ = scratch
     sample = len(signal) - 1
     time, after = spread(sample, signal), load(signal, sample)
     turn = count
     while True:
         turning_sample = turns[turn, 0]
         while sample > turning_sample:
+            prefetch(signal, sample - 4 * AHEAD)
             value = load(signal, sample) - 0.5 * (evaluate(upper, time) + evaluate(lower, time))
             store(signal, sample, value)
             rising[np.uint64(sample)] = after > value  # noted now, which saves the next sift a pass through memory
@@ -80,8 +115,10 @@ def _sweep_left(scratch: Scratch, count: int, upper: Cubic, lower: Cubic) -> Non
         if turn == 0:
             return
         rose, rises = turns[turn - 1, 1], turns[turn, 1]
+        if turn % TILE == 0 and turn < count:
+            _sweep_tile(scratch, turn - TILE, count)
         turn -= 1
-        knot, row = Knot(time, load(signal, sample)), 4 * turn
+        knot, row = Knot(time, load(signal, sample)), 4 * (turn % TILE)
         interval = Interval(
             load(intervals, row), load(intervals, row + 1), load(intervals, row + 2), load(intervals, row + 3)
         )
@@ -95,7 +132,7 @@ def sift(scratch: Scratch, sifts: int) -> int:
 
     A lane that is down to two extrema at any sift is a trend. What is left in it has no meaning.
     """
-    signal, rising, turns, _ = scratch
+    signal, rising, turns = scratch[:3]
     if len(signal) < 5:
         return 0
     for sample in range(len(signal) - 1):

@@ -19,8 +19,8 @@ MOST_MODES = 101
 SMALLEST_RANGE = 0.01
 SMALLEST_POWER = 0.05
 
-# A thread needs about 330 bytes for each sample, so a long record uses fewer threads: about 1 GB in all.
-MOST_SCRATCH_SAMPLES = 3_000_000
+# A thread needs about 85 bytes for each sample, so a long record uses fewer threads: about 1 GB in all.
+MOST_SCRATCH_SAMPLES = 12_000_000
 
 
 class _Sifter(threading.local):

@@ -6,7 +6,7 @@ from PyEMD import EMD
 from scipy.interpolate import CubicSpline
 from scipy.signal import argrelmax, argrelmin
 
-from engine.decomposition.sifting import new_scratch, sift
+from engine.decomposition.sifting import TILE, new_scratch, sift
 
 PRECISIONS = [(np.float64, 1e-11), (np.float32, 1e-4)]
 
@@ -48,6 +48,14 @@ def test_modes_and_trends_equal_pyemds_up_to_the_very_ends(length, dtype, tolera
             assert oscillates == (len(expected) == 2)
             if oscillates:
                 np.testing.assert_allclose(mode, expected[0], atol=tolerance)
+
+
+@pytest.mark.parametrize("turns", [TILE - 1, TILE, TILE + 1, 2 * TILE, 3 * TILE + 7])
+def test_tiles_leave_no_seam(turns):
+    signals = mixed_signals(turns + 2, np.float64, 0)
+    signals[:, 1] = (1 + np.abs(signals[:, 1])) * (-1) ** np.arange(turns + 2)  # every inner sample is a turn
+    for signal, mode in zip(signals.T[1:4], sifted(signals, 2)[0].T[1:4], strict=True):
+        np.testing.assert_allclose(mode, EMD(FIXE=2).emd(signal, max_imf=1)[0], atol=1e-11)
 
 
 def test_a_lane_does_not_depend_on_its_neighbours():
