@@ -84,6 +84,10 @@ def time_lists(home: Path) -> list[dict]:
     return rows
 
 
+def moves_address(body: str | None) -> bool:
+    return "address.data" in json.loads(body or "{}").get("changedPropIds", ())
+
+
 def record_tour(page: Page, server: Server, run: Run) -> tuple[list[list[Step]], Step]:
     """The steps on each page, and the poll that every open tab makes."""
     tour, poll, step, began = [], Step("Poll for progress"), Step(""), 0.0
@@ -116,6 +120,8 @@ def record_tour(page: Page, server: Server, run: Run) -> tuple[list[list[Step]],
             for _ in range(2):
                 act(f"Zoom {path}", lambda: zoom(page))
     assert all(step.requests for steps in tour for step in steps)
+    for step in (step for steps in tour for step in steps if step.kind.startswith("Zoom")):
+        assert any(moves_address(body) for _, _, body in step.requests), "Zooms would be answered from the cache"
     poll.requests = [(0, *poll.requests[-1][1:])]
     return tour, poll
 
@@ -151,9 +157,9 @@ class User:
                 self._ask(session, step.kind, *step.requests[0][1:])
 
     def _with_new_window(self, body: str | None, dice: random.Random) -> str | None:
-        call = json.loads(body or "{}")
-        if "address.data" not in call.get("changedPropIds", ()):
+        if not moves_address(body):
             return body
+        call = json.loads(body)
         span = self.run.test_end - self.run.test_start
         start, end = (self.run.test_start + span * share for share in (dice.uniform(0, 0.45), dice.uniform(0.5, 1)))
         call["inputs"][0]["value"]["query"] |= {"start": f"{start:%FT%T}Z", "end": f"{end:%FT%T}Z"}
