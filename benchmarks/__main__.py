@@ -6,6 +6,7 @@ import sys
 BENCHMARKS = [
     "decomposition",
     "experiment",
+    "latency",
     "scaling",
     "batches",
     "forecasting",

@@ -23,6 +23,7 @@ RECORDS = (
     "2024E02_10380",
 )
 FIELD_STORMS = {"20170907": "2017-09", "20240510": "2024-05"}
+SEEDS = 5
 CLOCK_IS_OFF = "2024E04_10397"
 
 
@@ -49,11 +50,16 @@ def causal() -> None:
 def protocols() -> None:
     times = pd.date_range("2020-01-01", periods=12_000, freq="1s")
     walk = pd.Series(np.random.default_rng(0).normal(size=len(times)).cumsum(), times)
-    rows = [
-        {"Record": name, "Protocol": label} | cells(skill_by_model(source, protocol=protocol))
-        for name, source in {"`2015E01_10184`": nerc("2015E01_10184"), "Random walk": walk}.items()
-        for protocol, label in {"causal": "causal", "paper": "paper (uses look-ahead)"}.items()
-    ]
+    rows = []
+    for name, source in {"`2015E01_10184`": nerc("2015E01_10184"), "Random walk": walk}.items():
+        paper = pd.DataFrame(skill_by_model(source, protocol="paper", seed=seed) for seed in range(SEEDS))
+        skills = {
+            "causal": skill_by_model(source),
+            "paper (uses look-ahead)": paper.iloc[0],
+            f"the same, mean of {SEEDS} seeds": paper.mean(),
+            "their standard deviation": paper.std(),
+        }
+        rows += [{"Record": name, "Protocol": label} | cells(each) for label, each in skills.items()]
     publish("Both protocols", rows, PAGE)
 
 

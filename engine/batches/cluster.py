@@ -32,7 +32,7 @@ logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
 class Cluster:
     client: Client
     spreads_fits: bool = False
-    """Whether a model's step sends its grid candidates and modes out as steps of their own."""
+    """Whether a model's step sends its grid candidates out as steps of their own."""
 
     def __call__(self, steps: Sequence[Step[Any]], progress: Progress) -> list[Any]:
         # As bytes, so that the scheduler does not unpickle them, and with that load TensorFlow. It keeps the bytes,

@@ -52,7 +52,9 @@ class LSTM(keras.layers.LSTM):
             memory = ops.sigmoid(keep) * memory + ops.sigmoid(admit) * ops.tanh(news)
             state = ops.sigmoid(show) * ops.tanh(memory)
             states.append(state)
-        return _batch_first(ops.stack(states)) if self.return_sequences else ops.transpose(state)
+        if not self.return_sequences:
+            return ops.transpose(state)
+        return _batch_first(ops.stack(states)), ops.transpose(state), ops.transpose(memory)
 
 
 class MultiHeadAttention(keras.layers.MultiHeadAttention):
@@ -63,7 +65,7 @@ class MultiHeadAttention(keras.layers.MultiHeadAttention):
             return _apply(_with_bias(dense.kernel, dense.bias), inputs)
 
         states = _batch_last(value)
-        sought = self.key_dense.kernel[:, 0] @ project(self.query_dense, _batch_last(query)[0])
+        sought = self.key_dense.kernel[:, 0] @ project(self.query_dense, ops.transpose(ops.squeeze(query, 1)))
         shares = ops.softmax(ops.sum(states * sought, axis=1) / self.key_dim**0.5, axis=0)
         mean = ops.sum(states * shares[:, None], axis=0)
-        return _batch_first(project(self.output_dense, project(self.value_dense, mean))[None])
+        return ops.expand_dims(ops.transpose(project(self.output_dense, project(self.value_dense, mean))), 1)

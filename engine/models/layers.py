@@ -38,6 +38,7 @@ def build(architecture: Architecture, seed: int, sequence_layers: ModuleType = b
     lstm = sequence_layers.LSTM(
         units,
         return_sequences=architecture.attention,
+        return_state=architecture.attention,
         unroll=True,
         kernel_initializer=glorot(),
         recurrent_initializer=initializers.Orthogonal(seed=next(seeds)),
@@ -47,8 +48,8 @@ def build(architecture: Architecture, seed: int, sequence_layers: ModuleType = b
             architecture.filters, 3, padding="causal", activation="relu", kernel_initializer=glorot()
         )
         # "same" keeps the newest sample of an odd window.
-        states = lstm(sequence_layers.MaxPooling1D(2, padding="same")(convolution(sequence)))
-        latest = states[:, -1:]
+        states, newest, _ = lstm(sequence_layers.MaxPooling1D(2, padding="same")(convolution(sequence)))
+        latest = layers.Reshape((1, units))(newest)
         attended = sequence_layers.MultiHeadAttention(1, units, kernel_initializer=glorot())(latest, states)
         summary = layers.Flatten()(layers.Concatenate()([latest, attended]))
     else:

@@ -22,7 +22,7 @@ from engine.settings import Candidate
 from engine.text import mode_label
 
 # A mode is nearly free of noise, so its gradients shrink a hundredfold as it is learnt, and Adam must keep up.
-FORGETTING = 0.05
+MODE_FORGETTING = 0.05
 
 
 class ScaledMode:
@@ -71,7 +71,8 @@ class PaperNetwork:
                 goal = (mode.level[targets[rows]] - mode.level[origins[rows], None]) / mode.unit
                 return mode.inputs(origins[rows], candidate.window), goal, np.full(goal.shape, 1 / goal.shape[1])
 
-            return Lesson(self._architecture(task, *candidate[:3]), batch, np.inf, FORGETTING)
+            usual = Lesson(self._architecture(task, *candidate[:3]), batch, np.inf)
+            return replace(usual, forgetting=MODE_FORGETTING) if self.decomposes else usual
 
         # The grid is searched on the mode that persistence forecasts worst, and its winner serves every mode.
         errors = np.sqrt([np.mean((mode[targets] - mode[origins, None]) ** 2, axis=0) for mode in modes])

@@ -143,6 +143,20 @@ def test_a_run_forecasts_another_storm_from_its_first_reading(trained):
     assert not applied.notes
 
 
+@pytest.mark.parametrize(("model", "size", "released"), [("lstm", 3553, 5.312327), (HYBRID, 7045, 5.481427)])
+def test_stored_weights_mean_what_they_meant_in_the_first_release(model, size, released):
+    """Runs store a flat vector, so a change of the layers, their order or their inputs needs a migration."""
+    record, settings = record_of(noisy_sines(400)), quick(models=("autoregression", model))
+    weights = dict(backtest(record, quick(models=("autoregression",))).weights)
+    weights[model] = weights["autoregression"] | {
+        "parameters": 0.3 * np.sin(np.arange(size)),
+        "coefficients": 0.3 * np.sin(np.arange(46))[None],
+        "layout": np.array([16, 16, 16]),
+        "spread": np.ones(1),
+    }
+    assert apply(record, settings, weights).forecasts["forecast"].iloc[-1] == pytest.approx(released, abs=1e-5)
+
+
 def test_a_run_is_not_applied_at_another_cadence_or_with_look_ahead(trained):
     record, settings, result = trained
     with pytest.raises(GicastError, match="cadence of 1 s, and this record's is 10 s"):
