@@ -79,5 +79,7 @@ def forecast_rows(view: View) -> pd.DataFrame:
     horizon_s, (start, end) = horizon_of(view), view.window
     read = view.workspace.runs.forecasts
     table = pd.concat(read(run.id, None, horizon_s, "gic").assign(run=run.id) for run in sides(view).values())
-    target = table["issued"] + pd.Timedelta(seconds=horizon_s)
-    return table[target.between(start or target.min(), end or target.max())]
+    ahead = pd.Timedelta(seconds=horizon_s)
+    if start:
+        table = table[table["issued"] >= start - ahead]
+    return table[table["issued"] <= end - ahead] if end else table
