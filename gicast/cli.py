@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from engine.collecting import collect_seldom
 from engine.errors import GicastError, plain_message
 
 # name: (its function in gicast.commands, its line in `gicast --help`)
@@ -89,6 +90,7 @@ def gicast(
 
 
 def main() -> None:
+    collect_seldom()
     # Unwind on `kill` as on Ctrl-C, so that nothing half-written stays behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

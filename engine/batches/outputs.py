@@ -13,6 +13,7 @@ from typing import IO
 
 import pandas as pd
 
+from engine.text import counted
 from engine.workspace.tables import checksum
 from engine.writing import replacing, write_csv
 
@@ -60,7 +61,7 @@ def notes(superseded: Iterable[Path], unpooled: Iterable[Path] = ()) -> list[str
     renamed, left = sum(file.exists() for file in superseded), sum(map(is_result, unpooled))
     sentences = {
         f"Earlier results in the output folder now end in {SUPERSEDED} ({renamed:,} in all).": renamed,
-        f"The pooled tables leave out {left:,} earlier forecast file{'s' * (left > 1)} in the output folder.": left,
+        f"The pooled tables leave out {counted(left, 'earlier forecast file')} in the output folder.": left,
     }
     return [sentence for sentence, count in sentences.items() if count]
 

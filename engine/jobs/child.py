@@ -4,6 +4,7 @@ import itertools
 import signal
 import sys
 
+from engine.collecting import collect_seldom
 from engine.errors import GicastError, plain_message
 from engine.jobs.execute import perform
 from engine.jobs.process import die_with_parent, log, start_logging
@@ -13,6 +14,7 @@ from engine.workspace import Workspace
 def main(home: str, first_id: str) -> None:
     die_with_parent(signal.SIGKILL)
     start_logging()
+    collect_seldom()
     workspace = Workspace.open(home)
     for task_id in itertools.chain([first_id], map(str.strip, sys.stdin)):
         shelf = workspace.shelf_of(task_id)
