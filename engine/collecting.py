@@ -1,4 +1,4 @@
-"""Python's cycle collector, in the processes that are gicast's own. A program that imports gicast keeps its settings."""
+"""Python's cycle collector in gicast's own processes. A program that imports gicast keeps its own settings."""
 
 import atexit
 import gc

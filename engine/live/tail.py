@@ -12,7 +12,7 @@ from engine.errors import GicastError
 from engine.live.monitor import Bookmark
 from engine.readers.files import File, read_file, record_of
 from engine.readers.options import ReadOptions
-from engine.record import Channel
+from engine.record import Channel, Provenance
 
 OPENING_BYTES = 1024
 SEAM_BYTES = 256
@@ -36,6 +36,8 @@ class Tail:
         self.header_known = False
         self.problem = ""
         """What was wrong with the latest lines."""
+        self.provenance: Provenance | None = options.provenance
+        """What the user or the latest lines say of the readings."""
 
     def close(self) -> None:
         if self.file:
@@ -127,6 +129,7 @@ class Tail:
             return NO_READINGS
         if read[0].date_order and not self.options.date_order:
             self.options = self.options.having("date_order", read[0].date_order)
+        self.provenance = gic.provenance
         self._keep_context(gic)
         return gic.readings
 

@@ -41,7 +41,10 @@ class Watcher:
         ahead = nanoseconds(readings.index) > (time.time() + FURTHEST_AHEAD_S) * SECOND
         before = self.latest
         changed = self._take(readings[~ahead])
-        update: dict[str, object] = {"bookmark": self.tail.bookmark.model_copy()}
+        update: dict[str, object] = {
+            "bookmark": self.tail.bookmark.model_copy(),
+            "provenance": self.tail.provenance or self.status.provenance,
+        }
         if ahead.any():
             update["problem"] = "Rows dated more than a day ahead are left out."
         elif len(readings) < read.count():
@@ -109,7 +112,7 @@ def watching(
             )
         if not former:
             monitor.reading_rows.path.unlink(missing_ok=True)
-        chosen = {"running": True, "stale_after_s": stale_after_s, "provenance": options.provenance or "measured"}
+        chosen = {"running": True, "stale_after_s": stale_after_s}
         status = (former or Status(name=name, source=source, stale_after_s=stale_after_s)).model_copy(update=chosen)
         with closing(Tail(path, options, status.bookmark)) as tail:
             watcher = Watcher(monitor, status, tail, output)

@@ -54,6 +54,14 @@ def test_lines_that_arrive_in_pieces_give_the_forecasts_of_the_finished_file(log
     assert_as_offline(log, ragged())
 
 
+@pytest.mark.parametrize(("header", "provenance"), [(HEADER, "measured"), ("time,gic (simulated)\n", "simulated")])
+def test_a_watched_file_has_the_provenance_that_it_states(log, header, provenance):
+    log.write_text(header + lines_of(READINGS))
+    with watch(log) as watcher:
+        watcher.poll()
+    assert watcher.monitor.status.provenance == provenance
+
+
 def rename(log):
     log.rename(log.with_name("neutral.csv.1"))
 
