@@ -85,6 +85,7 @@ def costs(page: Page, server: Server, causal: Run, paper: Run) -> Iterator[tuple
             if (card, form) in seen:
                 continue
             seen.add((card, form))
+            page.wait_for_timeout(110)  # Chromium drops downloads past ten a second
             if form == "csv":
                 yield f"CSV, {name}: {title}", cost_of(partial(download, page, button), web)
             else:
