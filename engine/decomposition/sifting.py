@@ -9,7 +9,7 @@ from engine.decomposition.ends import enter, mirror, turn_back
 from engine.decomposition.lanes import empty_rows, load, prefetch, spread, store, where
 from engine.decomposition.spline import Cubic, Equation, Interval, Knot, eliminate, evaluate, substitute
 
-TILE = 1024
+TILE = 2048
 """Turns whose intervals fit the processor's own cache. Eliminating a tile again beats fetching it from memory."""
 AHEAD = 32
 """How many turns ahead a sweep asks for the signal. The processor cannot foresee their uneven strides."""
