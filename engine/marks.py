@@ -27,8 +27,8 @@ def marks(record: Record) -> list[Mark]:
     readings = {name: channel.readings.dropna() for name, channel in record.channels.items()}
     found = []
     if len(gic := readings.get("gic", ())) and len(sound := gic[~suspect(gic, WILD)]):
-        peak = sound.abs().idxmax()
-        found.append(Mark("peak", "gic", peak, float(sound[peak])))
+        peak = sound.abs().argmax()  # by position: a look-up by time would first hash every time
+        found.append(Mark("peak", "gic", sound.index[peak], float(sound.iloc[peak])))
     if len(sym_h := readings.get("sym_h", ())):
         found.append(Mark("minimum", "sym_h", sym_h.idxmin(), float(sym_h.min())))
     if name := next((name for name in ("sym_h", "x") if len(readings.get(name, ()))), None):

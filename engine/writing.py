@@ -4,7 +4,7 @@ import csv
 import io
 import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO
 
@@ -16,31 +16,34 @@ import pyarrow.csv
 
 from engine.errors import GicastError
 
-ROWS_AT_ONCE = 500_000
+ROWS_AT_ONCE = 50_000
 DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"))
 FORMULA_START = r"^([=+\-@\t\r])"
 
 
 def write_csv(frame: pd.DataFrame, target: Path | str | IO[bytes]) -> None:
-    """Write UTF-8 CSV: times in ISO 8601 with Z, missing values empty, and no text that a spreadsheet would run.
+    """A path is replaced only once the whole table is written."""
+    with replacing(Path(target)) if isinstance(target, Path | str) else nullcontext(target) as file:
+        file.writelines(csv_chunks(frame))
 
-    A named index becomes the first column. A path is replaced only once the whole table is written.
+
+def csv_chunks(frame: pd.DataFrame) -> Iterator[bytes]:
+    """UTF-8 CSV: times in ISO 8601 with Z, missing values empty, and no text that a spreadsheet would run.
+
+    A named index becomes the first column.
     """
-    if isinstance(target, Path | str):
-        with replacing(Path(target)) as file:
-            write_csv(frame, file)
-        return
     frame = frame.reset_index(drop=not any(frame.index.names))
     header = io.StringIO()
     csv.writer(header, lineterminator="\n").writerow(_inert(pa.array(map(str, frame.columns), pa.string())).to_pylist())
-    target.write(header.getvalue().encode())
+    yield header.getvalue().encode()
     columns = [_typed(column) for _, column in frame.items()]
     for start in range(0, len(frame), ROWS_AT_ONCE):
         part = [column[start : start + ROWS_AT_ONCE] for column in columns]
         quoted = any(_needs_quotes(column) for column in part)
         table = pa.table([_cells(column) for column in part], names=[str(n) for n in range(len(part))])
         options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
-        pyarrow.csv.write_csv(table, target, options)
+        pyarrow.csv.write_csv(table, chunk := io.BytesIO(), options)
+        yield chunk.getvalue()
 
 
 @contextmanager

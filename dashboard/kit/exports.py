@@ -1,6 +1,5 @@
 """CSV downloads. Figures are exported in the browser, by assets/exports.js."""
 
-import tempfile
 from collections.abc import Iterable
 
 import flask
@@ -11,16 +10,15 @@ from dashboard.kit.page import Page
 from dashboard.kit.parts import Region
 from dashboard.kit.view import View, current_workspace
 from engine.result import with_origin
-from engine.writing import write_csv
+from engine.writing import csv_chunks
 
 
 def _send_csv(frame: pd.DataFrame, origin: Origin, name: str) -> flask.Response:
     if origin.provenance:
         frame = with_origin(frame, "paper" if origin.look_ahead else "causal", origin.provenance)
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    write_csv(frame, file)
-    file.seek(0)
-    return flask.send_file(file, "text/csv", as_attachment=True, download_name=f"gicast-{name}.csv")
+    response = flask.Response(csv_chunks(frame), mimetype="text/csv")
+    response.headers.set("Content-Disposition", "attachment", filename=f"gicast-{name}.csv")
+    return response
 
 
 def register_exports(server: flask.Flask, pages: Iterable[Page]) -> None:

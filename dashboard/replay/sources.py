@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from dashboard.figures.series import Window
 from dashboard.kit import View
 from dashboard.replay.choices import SPANS_S
 from dashboard.replay.memory import remembered
@@ -34,7 +35,7 @@ def played_span(view: View) -> tuple[pd.Timestamp, pd.Timestamp]:
 
 def peak_times(view: View) -> np.ndarray:
     """The larger half of the readings that stand above all others within ten minutes, in nanoseconds."""
-    size = readings_of(view).loc[slice(*played_span(view))].abs()
+    size = Window(*played_span(view)).of(readings_of(view)).abs()
     crests = size[size == size.rolling(PEAK_SPACING, center=True).max()]
     crests = crests[~(crests.index.diff() < pd.Timedelta(PEAK_SPACING) / 2)]  # a flat top counts once
     return np.sort(nanoseconds(crests.nlargest(min(max(len(crests) // 2, 3), MOST_PEAKS)).index))
@@ -69,7 +70,7 @@ def field(view: View, name: str) -> Stream:
 def overview(view: View) -> Stream:
     """The lowest and highest reading under each column of the scrubber, known when that column has been played."""
     start, end = played_span(view)
-    readings = readings_of(view).loc[start:end]
+    readings = Window(start, end).of(readings_of(view))
     width = (end - start).value // OVERVIEW_COLUMNS + 1
     columns = readings.groupby((nanoseconds(readings.index) - start.value) // width).agg(low="min", high="max")
     known = np.minimum(start.value + (columns.index.to_numpy() + 1) * width, end.value)
