@@ -22,7 +22,7 @@ from engine.record import (
     only,
     utc_times,
 )
-from engine.text import duration, when
+from engine.text import counted, duration, when
 
 WILD = ("wrapped", "impossible", "spikes")
 MOST_SPANS_TO_EXCLUDE = 5000
@@ -81,10 +81,6 @@ def _of_channel(name: str, record: Record, excluded: np.ndarray) -> Iterator[Fin
         yield _faulty("spikes", name, times, values, mask)
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _at(time_ns: int) -> str:
     return when(utc_times([time_ns])[0], seconds=True)
 
@@ -92,8 +88,8 @@ def _at(time_ns: int) -> str:
 def _repeats(name: str, channel: Channel) -> Iterator[Finding]:
     if channel.repeats:
         disagreeing = channel.disagreeing_repeats
-        outcome = f"At {_counted(disagreeing, 'time')} the values disagree" if disagreeing else "The values agree"
-        message = f"{_counted(channel.repeats, 'row')} with a time that was already there. {outcome}."
+        outcome = f"At {counted(disagreeing, 'time')} the values disagree" if disagreeing else "The values agree"
+        message = f"{counted(channel.repeats, 'row')} with a time that was already there. {outcome}."
         yield Finding("repeats", (name,), message + (" The last row is used." if disagreeing else ""))
 
 
@@ -109,7 +105,7 @@ def _timing(name: str, channel: Channel, times: np.ndarray, excluded: np.ndarray
     if len(spans):
         seconds = np.diff(spans).ravel() / SECOND
         spans = spans[np.argsort(-seconds, kind="stable")]
-        message = _described(_counted(len(spans), "gap"), seconds, spans[0, 0])
+        message = _described(counted(len(spans), "gap"), seconds, spans[0, 0])
         if name == "gic" and seconds.max() > LONGEST_BRIDGED_GAP_S:
             message += " Forecasts start afresh after any gap of over 5 min."
         yield Finding("gaps", (name,), message, spans)
@@ -117,7 +113,7 @@ def _timing(name: str, channel: Channel, times: np.ndarray, excluded: np.ndarray
     if len(changes):
         row, before, after = changes[0]
         message = f"From {duration(before / SECOND)} to {duration(after / SECOND)} at {_at(times[row])}"
-        more = f", and {_counted(len(changes) - 1, 'more change')}." if len(changes) > 1 else "."
+        more = f", and {counted(len(changes) - 1, 'more change')}." if len(changes) > 1 else "."
         yield Finding("cadence", (name,), message + more, np.repeat(times[changes[:, 0]], 2).reshape(-1, 2))
 
 
@@ -138,13 +134,13 @@ def _faulty(kind: str, name: str, times: np.ndarray, values: np.ndarray, mask: n
     spans = times[rows[np.argsort(-(seconds if lasting else heights), kind="stable")]]
     furthest = faulty[away.argmax()]
     largest = f"{values[furthest]:.6g} {UNITS[name]} at {_at(times[furthest])}"
-    readings = _counted(len(faulty), "reading")
+    readings = counted(len(faulty), "reading")
     message = {
         "wrapped": f"{readings}, as high as {largest}. They are negative currents in an unsigned 16-bit word.",
         "impossible": f"{readings} that no transformer could carry, as far out as {largest}.",
-        "spikes": f"{_counted(len(rows), 'spike')}, too brief to be geomagnetic. The largest reads {largest}.",
-        "flat": f"{_described(_counted(len(rows), 'run'), seconds, spans[0, 0])} The sensor repeats one value.",
-        "interpolated": f"{_described(_counted(len(rows), 'run'), seconds, spans[0, 0])} The readings lie on "
+        "spikes": f"{counted(len(rows), 'spike')}, too brief to be geomagnetic. The largest reads {largest}.",
+        "flat": f"{_described(counted(len(rows), 'run'), seconds, spans[0, 0])} The sensor repeats one value.",
+        "interpolated": f"{_described(counted(len(rows), 'run'), seconds, spans[0, 0])} The readings lie on "
         "straight lines: they were filled in, and flatter any forecast.",
     }[kind]
     fix = None

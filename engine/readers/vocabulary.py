@@ -35,7 +35,8 @@ USUAL_WORDS = (
 )
 
 CURRENT = re.compile(
-    r"(?<![a-z])(?:gics?|i_?gic|currents?(?![a-z])|curr(?![a-z])|neutral|str[oöø]m|stroom|virta|courant|corri?ente|\bток\b)|current$|电流|電流|直流偏磁"
+    r"(?<![a-z])(?:gics?|i_?gic|neutral|strom|courant|(?:currents?|curr|str[öø]m|stroom|virta|corri?ente)(?![a-z]))"
+    r"|\bток\b|current$|电流|電流|直流偏磁"
     r"|^(?:i|i[-_ ]?(?:n|dc|neut|\d+)|dc|amperage)$"
 )
 NOT_CURRENT = re.compile(
@@ -149,7 +150,7 @@ class Name:
     @property
     def unknown_ending(self) -> str:
         """The last word of "gic_furlongs", which stands where a unit would and may be one."""
-        ending = re.search(r"(?:gic|current|value|neutral)[-_. ]([a-zà-ӿ]{2,})$", self.words)
+        ending = re.search(r"(?:gic|current|value|neutral)[-_. ]([a-z]{2,}|[a-zà-ӿ]{2,3})$", self.words)
         return ending[1] if ending and not re.fullmatch(f"{QUALIFIERS}|{USUAL_WORDS}", ending[1]) else ""
 
     @property

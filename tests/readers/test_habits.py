@@ -149,3 +149,24 @@ def test_a_summary_sheet_is_no_part_of_the_readings(summary):
     record = read(book, "log.xlsx")
     assert (times_of(record), values_of(record)) == (times, [1.5] * 100)
     assert "Info" in notes(book)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("unix,local,half,gic", "{unix},09:00:00,AM,{v}"),
+        ("unix,shift,gic", "{unix},AM,{v}"),
+        ("time,shift,gic", "{t:%FT%TZ},AM,{v}"),
+        ("time,local,half,gic", "{t:%F %T},09:00:00,AM,{v}"),
+        ("Mon,Year,Month,Day,Hour,Minute,Second,GIC", "OTT,{t:%Y,%m,%d,%H,%M,%S},{v}"),
+        ("MO,Year,DOY,Hour,Minute,Second,GIC", "OTT,{t:%Y,%j,%H,%M,%S},{v}"),
+        ("time,GIC Mäntsälä", "{t},{v}"),
+        ("time,GIC (A),Stroomstation", "{t},{v},4"),
+    ],
+)
+def test_words_in_other_columns_do_not_move_the_readings(header, row):
+    rows = (
+        row.format(t=time, v=value, unix=time.value // 10**9)
+        for time, value in zip(pd.to_datetime(TIMES), AMPERES, strict=True)
+    )
+    assert_clean(read("\n".join([header, *rows])))

@@ -71,7 +71,8 @@ def _find_times(table: Table) -> TimeColumns:
         return _with_half_days(table, found)
     for finder in (named_parts, counts, unnamed_parts, undated):
         if found := finder(table, columns):
-            return _with_half_days(table, _with_clocks_zone(table, found))
+            is_whole = finder is counts and len(found.columns) == 1
+            return found if is_whole else _with_half_days(table, _with_clocks_zone(table, found))
     named = f" among {listed([table.labels[column] for column in columns])}" if table.header else ""
     raise NoTableError(
         f"{table.text.place(0)}: no column{named} holds times that gicast can read, in {table.first_line}."
@@ -79,8 +80,12 @@ def _find_times(table: Table) -> TimeColumns:
 
 
 def _with_half_days(table: Table, found: TimeColumns) -> TimeColumns:
-    """AM or PM in a column of its own."""
+    """AM or PM in a column of its own. It belongs to the nearest time, and never to one whose cells state a zone."""
+    unused = [c for c in table.of_kind(list(table.columns), "clock", "stamp") if c not in found.columns]
     for column in half_day_columns(table):
+        nearest = min([*found.columns, *unused], key=lambda other: abs(other + 0.25 - column))
+        if nearest in unused or (len(found.columns) == 1 and (found.stamps.offsets != NO_OFFSET).any()):
+            continue
         cells, stamps = table.cells(column), found.stamps
         morning, afternoon = matches(cells, "^[aA上]"), matches(cells, "^[pP下]")
         for wall in stamps.wall.values():

@@ -32,11 +32,12 @@ class Fit(NamedTuple):
 
 def named_parts(table: Table, columns: list[int]) -> TimeColumns | None:
     parts: dict[str, int] = {}
-    for column in table.of_kind(columns, "number", "text"):
+    for column in table.of_kind(columns, "number") + table.of_kind(columns, "text"):
         part = table.names[column].time_part
         if table.names[column].letters == "mm":
             part = "minute" if "hour" in parts and "minute" not in parts else "month"
-        if part and (part == "month" or table.kinds[column] == "number"):
+        # Text gives the month only where numbers leave the date open: "Mon" may also name the monitor.
+        if part and (table.kinds[column] == "number" or (part == "month" and "day" in parts)):
             parts.setdefault(part, column)
     initials = "".join(name.letters if len(name.letters) == 1 else " " for name in table.names)
     if not parts and (lettered := re.search("ymdhms?", initials)):
