@@ -1,7 +1,7 @@
 """Keeping an output folder truthful when it is used again.
 
-An earlier result that could pass for a new one is renamed before the work starts, so no failure or kill leaves it in
-place. It is removed only once its successor is written. A file that gicast did not write is never removed.
+An earlier result that could pass for a new one is renamed before the work starts, so no batch or kill leaves it
+beside new ones. It is removed only once its successor is written. A file that gicast did not write is never removed.
 """
 
 import itertools

@@ -42,16 +42,18 @@ class Finished(NamedTuple):
 
 
 def run_one(work: Work, source: Source, scheduler: str | None, progress: Progress) -> tuple[Record, Done]:
-    """One record, which makes no batch. Its failure is raised."""
+    """One record, which makes no batch. Its failure is raised, and leaves the earlier results as they were."""
     _check_outputs(work, [source], [])
     with _sole_writer(work), _workers(work, 1, scheduler) as (cluster, _), using(cluster):
-        superseded = outputs.supersede(_in_the_way(work, [source]))
+        in_the_way = _in_the_way(work, [source])
+        superseded = outputs.supersede(in_the_way)
         try:
             record = source.load()
             done = work.do(source, record, progress)
-        except (GicastError, OSError, MemoryError) as error:
-            if notes := outputs.notes(superseded):
-                raise GicastError(" ".join([plain_message(error), *notes])) from None
+        except BaseException:
+            if not any(map(outputs.is_result, in_the_way)):  # or old and new would mix
+                for file in superseded:
+                    file.replace(file.with_suffix(""))
             raise
     return record, done._replace(notes=(*done.notes, *outputs.notes(superseded)))
 

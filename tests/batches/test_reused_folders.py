@@ -28,15 +28,14 @@ def within(folder, names):
     return {f"{folder}/{name}" for name in names}
 
 
-def test_a_failure_leaves_the_old_results_under_another_name_until_there_are_new_ones(sources, out):
+def test_a_command_that_is_refused_leaves_the_folder_as_it_was(sources, out):
     command = "compare", sources[0], "-o", out, *BASELINES
     run(*command)
     old = (out / "metrics.csv").read_bytes()
     sources[0].write_text("not a record")
-    with pytest.raises(GicastError, match=r"holds no rows.*end in \.superseded \(3 in all\)"):
+    with pytest.raises(GicastError, match="holds no rows"):
         run(*command)
-    assert held(out) == set()
-    assert (out / "metrics.csv.superseded").read_bytes() == old
+    assert (held(out, ""), (out / "metrics.csv").read_bytes()) == (ONE, old)
 
     write_record(sources[0], 9)
     assert "superseded" not in run(*command)
