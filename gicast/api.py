@@ -105,7 +105,7 @@ def forecast(source: Source, *, model: str = "pretrained") -> pd.DataFrame:
 
 
 def follow(run: str, *, model: str | None = None) -> "Follower":
-    """A model of a stored causal run, by default its last, to `feed` with readings as they arrive."""
+    """A model of a stored causal run, by default the last that it trained, to `feed` with readings as they arrive."""
     from engine.evaluation.following import Follower
     from engine.workspace import Workspace
 

@@ -19,7 +19,9 @@ class Follower:
 
     def __init__(self, settings: RunSettings, weights: Mapping[str, Weights], model: str | None = None) -> None:
         check_applicable(settings)
-        trained = [name for name in settings.models if name != "pretrained"]
+        trained = [name for name in settings.models if name not in ("persistence", "pretrained")]
+        if not trained:
+            raise GicastError("This run trained no model. For the pretrained one, use `gicast watch`.")
         self.model = model or trained[-1]
         if self.model not in trained:
             raise GicastError(f"This run did not train {self.model!r}. Its models are {', '.join(trained)}.")
@@ -33,8 +35,10 @@ class Follower:
 
     def feed(self, readings: pd.Series) -> pd.DataFrame:
         """Takes amperes on a time index. Gives a row for each reading, with a column for each horizon in seconds."""
-        if not isinstance(readings, pd.Series) or not isinstance(readings.index, pd.DatetimeIndex):
-            raise GicastError("Give the new readings as a series of amperes on a time index.")
+        if not isinstance(readings, pd.Series) or not pd.api.types.is_numeric_dtype(readings):
+            raise GicastError("Give the new readings as a series of amperes, in numbers.")
+        if not isinstance(readings.index, pd.DatetimeIndex) or readings.index.hasnans:
+            raise GicastError("Every reading needs a time: give a DatetimeIndex with none missing.")
         new = possible(Channel.from_rows(readings.index, readings).readings)
         forecasts = new.to_numpy()[:, None].repeat(len(self._horizons_s), axis=1)
         if len(new):
@@ -52,8 +56,8 @@ class Follower:
             if new.index[0] <= latest.plan.test_end:
                 raise GicastError(f"Readings must come after the last one, which was at {latest.plan.test_end}.")
             readings = pd.concat([latest.plan.readings.iloc[1 - max(self._history, TRAILING_WINDOW) :], new])
-        # Checked until the first window has filled. After that, an odd stretch is a gap like any other.
-        if len(readings) >= TRAILING_WINDOW and (not latest or len(latest.plan.readings) < TRAILING_WINDOW):
+        # Checked as the first window fills. After that, an odd stretch is a gap like any other.
+        if len(readings) >= self._history and (not latest or len(latest.plan.readings) < self._history):
             check_cadence(cadence_of(readings.index), self._cadence_s)
         plan = Plan(readings, new.index[0], new.index[-1], self._cadence_s, tuple(self._horizons_s), ())
         task = Task(Record({"gic": Channel(readings)}), self._settings, plan)

@@ -23,7 +23,7 @@ def weights():
     return backtest(record_of(noisy_sines(1200) + random_walk(1200, seed=2)), SETTINGS).weights
 
 
-@pytest.mark.parametrize("model", SETTINGS.models)
+@pytest.mark.parametrize("model", SETTINGS.models[1:])
 def test_readings_in_any_portions_give_the_forecasts_of_the_whole_record(weights, model):
     whole = apply(STORM, SETTINGS, weights).forecasts.query("model == @model")
     follower, readings = Follower(SETTINGS, weights, model), STORM.gic.readings
@@ -34,23 +34,29 @@ def test_readings_in_any_portions_give_the_forecasts_of_the_whole_record(weights
     )
 
 
-def test_a_reading_out_of_order_is_refused_and_changes_nothing(weights):
+def test_a_bad_reading_is_refused_and_changes_nothing(weights):
     disturbed, plain, readings = Follower(SETTINGS, weights), Follower(SETTINGS, weights), STORM.gic.readings
     for follower in (disturbed, plain):
         follower.feed(readings.iloc[:180])
     with pytest.raises(GicastError, match="must come after the last one"):
         disturbed.feed(readings.iloc[179:185])
+    with pytest.raises(GicastError, match="needs a time"):
+        disturbed.feed(pd.Series([1.0], pd.DatetimeIndex([None])))
+    with pytest.raises(GicastError, match="in numbers"):
+        disturbed.feed(pd.Series("ERR", readings.index[180:181]))
     pd.testing.assert_frame_equal(disturbed.feed(readings.iloc[180:185]), plain.feed(readings.iloc[180:185]))
 
 
 def test_what_a_run_cannot_follow_is_refused(weights):
     follower = Follower(SETTINGS, weights, "lstm")
     slower = pd.Series(random_walk(900), at(10 * STEPS))
-    follower.feed(slower.iloc[:100])
+    follower.feed(slower.iloc[:24])
     with pytest.raises(GicastError, match="cadence of 1 s, and this record's is 10 s"):
-        follower.feed(slower.iloc[100:])
+        follower.feed(slower.iloc[24:25])
     with pytest.raises(GicastError, match="did not train 'ceemdan-lstm'"):
         Follower(SETTINGS, weights, "ceemdan-lstm")
+    with pytest.raises(GicastError, match="trained no model"):
+        Follower(quick(models=("pretrained",)), weights)
     with pytest.raises(GicastError, match="Only a causal run"):
         Follower(quick(protocol="paper"), weights)
     with pytest.raises(GicastError, match="field inputs"):
