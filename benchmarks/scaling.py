@@ -54,7 +54,10 @@ def main() -> None:
             rows.append(row(work, list(seconds), list(peaks_gb)))
         for work, call in CALLS.items():
             call_seconds(call, folders[0] / "storm.csv")  # imports
-            rows.append(row(work, [call_seconds(call, folder / "storm.csv") for folder in folders]))
+            first, second = zip(
+                *([call_seconds(call, each / "storm.csv") for _ in range(2)] for each in folders), strict=True
+            )
+            rows.append(row(work, list(first)) | {"Time, tenfold, second call": f"{second[2] / second[1]:.1f}×"})
     publish("Small and large records", rows)
 
 

@@ -1,6 +1,7 @@
 """The models that a network has to beat."""
 
 import numpy as np
+from sklearn import config_context
 from sklearn.linear_model import Ridge
 
 from engine.evaluation.plan import AUTOREGRESSION_LAGS
@@ -14,6 +15,7 @@ HUBER_LIMIT = 2.5
 JUMP_LIMIT = 3.0
 REGIME_LAGS = 8
 ACTIVITY_POWER = 0.25
+ROWS_AT_ONCE = 2048  # which fit the cache
 
 
 class Persistence:
@@ -39,7 +41,8 @@ class Autoregression:
         step = typical_step(task)
         scale = features.volatility(timeline, step)[origins, None]
         changes = timeline.values[targets] - timeline.values[origins, None]
-        terms = linear_terms(timeline, origins, step) / scale
+        terms = linear_terms(timeline, origins, step)
+        terms /= scale
         return Fitted(
             {"coefficients": robust_ridge(terms, changes / scale, importance(scale[:, 0])), "step": np.array(step)}
         )
@@ -64,10 +67,15 @@ def importance(scale: np.ndarray) -> np.ndarray:
 def linear_terms(timeline: Timeline, origins: np.ndarray, step: float) -> np.ndarray:
     """In amperes. A jump far beyond the volatility before it may be a spike, so it counts as a large step only."""
     limit = JUMP_LIMIT * np.append(step, features.volatility(timeline, step)[:-1])
-    recent = windows(timeline.increments().clip(-limit, limit), origins, AUTOREGRESSION_LAGS)
-    slow = features.slow_deviations(timeline)[origins]
-    regime = features.smoothness(timeline, step)[origins, None]
-    return np.hstack([recent, slow, recent[:, -REGIME_LAGS:] * regime, slow * regime])
+    increments = timeline.increments().clip(-limit, limit)
+    deviations, smoothness = features.slow_deviations(timeline), features.smoothness(timeline, step)
+    terms = np.empty((len(origins), AUTOREGRESSION_LAGS + REGIME_LAGS + 2 * deviations.shape[1]))
+    for start in range(0, len(origins), ROWS_AT_ONCE):
+        some = origins[start : start + ROWS_AT_ONCE]
+        recent, slow, regime = windows(increments, some, AUTOREGRESSION_LAGS), deviations[some], smoothness[some, None]
+        pieces = [recent, slow, recent[:, -REGIME_LAGS:] * regime, slow * regime]
+        np.concatenate(pieces, axis=1, out=terms[start : start + ROWS_AT_ONCE])
+    return terms
 
 
 def linear_forecast(terms: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
@@ -87,7 +95,9 @@ def robust_ridge(terms: np.ndarray, targets: np.ndarray, weight: np.ndarray) -> 
             # Weighted here, in one buffer: Ridge would check and copy the terms twice over for each fit.
             np.multiply(terms, np.sqrt(trusted)[:, None], out=weighted)
             ridge = Ridge(RIDGE_PENALTY * unexplained + 1, fit_intercept=False, copy_X=False)
-            error = np.abs(target - terms @ ridge.fit(weighted, target * np.sqrt(trusted)).coef_)
+            with config_context(assume_finite=True):
+                ridge.fit(weighted, target * np.sqrt(trusted))
+            error = np.abs(target - terms @ ridge.coef_)
             variance = np.average(error**2, weights=trusted)
             unexplained = variance / (np.average(target**2, weights=trusted) + 1e-12)
             limit = HUBER_LIMIT * np.sqrt(variance) + 1e-12

@@ -81,7 +81,8 @@ class CausalNetwork:
         changes = (seen.values[targets] - seen.values[origins, None]) / scale
         spread = np.abs(changes).mean(axis=0) * np.sqrt(np.pi / 2) + 1e-6
         importance = baselines.importance(scale[:, 0])
-        terms = baselines.linear_terms(task.timeline, origins, step) / scale
+        terms = baselines.linear_terms(task.timeline, origins, step)
+        terms /= scale
 
         # Outputs are [horizon] for the sum, then [horizon, IMF]. The residual's forecast is what the IMFs leave.
         imf_changes, emphasis = np.empty((len(origins), 0)), np.ones(len(spread))
