@@ -7,6 +7,7 @@ BENCHMARKS = [
     "decomposition",
     "experiment",
     "latency",
+    "limits",
     "scaling",
     "batches",
     "forecasting",

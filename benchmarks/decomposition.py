@@ -1,4 +1,4 @@
-"""CEEMDAN beside PyEMD, on a measured record that the kernel was not tuned on: `python -m benchmarks.decomposition`."""
+"""CEEMDAN beside PyEMD, on a measured record: `python -m benchmarks.decomposition`."""
 
 import argparse
 import multiprocessing

@@ -17,7 +17,7 @@ def nerc(name: str) -> Path:
 
 
 def usual_record(samples: int = USUAL_SAMPLES) -> Record:
-    """A measured current at 1 s that nothing was tuned on. Past 26 hours it runs there and back, so it has no steps."""
+    """A measured current at 1 s on which no model was tuned. Past 26 hours it runs there and back, with no step."""
     readings = read_record([nerc("2021E02_10181")]).gic.readings.dropna().iloc[:USUAL_SAMPLES]
     values = np.resize(np.concatenate([readings, readings[::-1]]), samples)
     times = pd.date_range(readings.index[0], periods=samples, freq="1s")

@@ -1,4 +1,4 @@
-"""The tables of docs/results.md: `python -m benchmarks.skill [causal] [protocols] [fields]`. About 20 minutes."""
+"""The tables of docs/results.md: `python -m benchmarks.skill [causal] [protocols] [fields]`. About 8 minutes."""
 
 import sys
 

@@ -231,9 +231,9 @@ def estimate_seconds(readings: int, settings: RunSettings) -> float:
     grid = settings.grid
     size = np.mean(grid.window) / 16 * (np.mean(grid.units) / 16) ** 1.3
     candidates = len(grid.candidates())
-    # A fit that runs alone leaves a core idle, so it counts twice.
-    fits = len(networks) * (candidates * settings.folds if candidates > 1 else 2)
-    fits += 3 * hybrids if settings.protocol == "paper" else 2 * len(networks)
+    searched = len(networks) * (candidates * settings.folds if candidates > 1 else 1)
+    # The paper's batches are cheaper to gather, and its other modes together cost about one fit.
+    fits = (searched + hybrids) / 2 if settings.protocol == "paper" else searched + len(networks)
     training = fits * settings.epochs * min(readings, 150_000) * size * 2e-6
     compiling = 0.5 * len(networks) * len(grid.window) * len(grid.units) * len(grid.filters)
     decomposing = bool(hybrids) * readings * 2e-5 * settings.sifts / 10
