@@ -21,8 +21,8 @@ from engine.progress import Progress, part
 from engine.settings import Candidate
 from engine.text import mode_label
 
-# A mode is nearly free of noise, so its gradients shrink a hundredfold as it is learnt, and Adam must keep up.
-MODE_FORGETTING = 0.05
+# A mode with less of the error than this has too few steps to learn from nothing.
+BORROWS_BELOW = 1 / 3
 
 
 class ScaledMode:
@@ -71,8 +71,7 @@ class PaperNetwork:
                 goal = (mode.level[targets[rows]] - mode.level[origins[rows], None]) / mode.unit
                 return mode.inputs(origins[rows], candidate.window), goal, np.full(goal.shape, 1 / goal.shape[1])
 
-            usual = Lesson(self._architecture(task, *candidate[:3]), batch, np.inf)
-            return replace(usual, forgetting=MODE_FORGETTING) if self.decomposes else usual
+            return Lesson(self._architecture(task, *candidate[:3]), batch, np.inf)
 
         # The grid is searched on the mode that persistence forecasts worst, and its winner serves every mode.
         errors = np.sqrt([np.mean((mode[targets] - mode[origins, None]) ** 2, axis=0) for mode in modes])
@@ -85,13 +84,14 @@ class PaperNetwork:
             settings,
             part(progress, 0.05, searched),
         )
-        # The others start from their neighbour's network, and get steps in proportion to their part in the error.
+        # The others get steps in proportion to their error, and the lesser ones start from their neighbour's network.
         shares = (errors / (errors.max(axis=0) + 1e-300)).max(axis=1)
         names = mode_names(len(modes)) if self.decomposes else ["all"]
         trained = {hardest: hardest_fit}
         for number in [*range(hardest + 1, len(modes)), *reversed(range(hardest))]:
             neighbour = trained[number - 1 if number > hardest else number + 1]
-            own = replace(lesson(scaled[number], best), start=neighbour.parameters, share=shares[number])
+            start = neighbour.parameters if shares[number] < BORROWS_BELOW else None
+            own = replace(lesson(scaled[number], best), start=start, share=shares[number])
             span = np.interp([len(trained), len(trained) + 1], [1, len(modes)], [searched, 1])
             trained[number] = fit_on(own, folds[-1], best, settings, mode_label(names[number]))(part(progress, *span))
         fits = [trained[number] for number in range(len(modes))]

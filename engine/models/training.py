@@ -38,8 +38,6 @@ class Lesson:
     batch: Callable[[np.ndarray], tuple[Inputs, np.ndarray, np.ndarray]]
     """Inputs, targets [row, output] and loss weights [row, output] of some rows."""
     squared_until: float
-    forgetting: float = 0.001
-    """How fast Adam forgets the size of past gradients: 1 - beta 2."""
     start: np.ndarray | None = None
     """The weights to start from, if not the seed's."""
     share: float = 1.0
@@ -144,7 +142,7 @@ def descend(lesson: Lesson, rows: np.ndarray, learning_rate: float, seed: int) -
     # A small set is passed over several times in an epoch, and a huge one is sampled.
     steps = int(np.clip(len(rows) // BATCH, min(FEWEST_STEPS, MOST_PASSES * len(rows) // BATCH + 1), MOST_STEPS))
     steps = max(round(steps * lesson.share), min(steps, FEWEST_STEPS_OF_A_SHARE))
-    parameters, usual_size, forgetting = net.start(lesson), 0.0, lesson.forgetting
+    parameters, usual_size = net.start(lesson), 0.0
     momentum, power, step = np.zeros_like(parameters), np.zeros_like(parameters), 0
     while True:
         losses, visited = [], []
@@ -158,8 +156,8 @@ def descend(lesson: Lesson, rows: np.ndarray, learning_rate: float, seed: int) -
             usual_size += 0.05 * (min(size, CLIPPED_PAST * usual_size) - usual_size)
             step += 1
             momentum += 0.1 * (gradient - momentum)
-            power += forgetting * (gradient**2 - power)
-            direction = momentum / (1 - 0.9**step) / (np.sqrt(power / (1 - (1 - forgetting) ** step)) + 1e-7)
+            power += 0.001 * (gradient**2 - power)
+            direction = momentum / (1 - 0.9**step) / (np.sqrt(power / (1 - 0.999**step)) + 1e-7)
             parameters = parameters - learning_rate * direction
             losses.append(loss)
             visited.append(parameters)
